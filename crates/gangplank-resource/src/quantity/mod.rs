@@ -1,0 +1,170 @@
+//! Numbers as Kubernetes writes them.
+
+mod parse;
+
+use std::fmt;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+pub use parse::QuantityError;
+
+const BINARY_SUFFIXES: [&str; 7] = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
+/// From 10⁻⁹ to 10¹⁸, in steps of 10³.
+const DECIMAL_SUFFIXES: [&str; 10] = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
+
+/// A Kubernetes quantity such as `500m`, `1.5Gi` or `1e3`, exact to 10⁻⁹ and 36 digits.
+///
+/// Anything finer is rounded away from zero. Equality is by value, and printing is canonical.
+///
+/// ```
+/// # use gangplank_resource::Quantity;
+/// let quantity: Quantity = "1.5Gi".parse()?;
+/// assert_eq!(quantity.to_string(), "1536Mi");
+/// assert_eq!(quantity, "1610612736".parse()?);
+/// assert!("1GB".parse::<Quantity>().is_err());
+/// # Ok::<(), gangplank_resource::QuantityError>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Quantity {
+    /// Never a multiple of ten, unless zero, so that equal values have equal fields.
+    digits: u128,
+    exponent: i32,
+    negative: bool,
+    notation: Notation,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Notation {
+    #[default]
+    Decimal,
+    Binary,
+    Exponent,
+}
+
+impl Quantity {
+    fn new(mut digits: u128, mut exponent: i32, negative: bool, notation: Notation) -> Self {
+        if digits == 0 {
+            return Self::default();
+        }
+        while digits.is_multiple_of(10) {
+            digits /= 10;
+            exponent = exponent.saturating_add(1);
+        }
+        Self { digits, exponent, negative, notation }
+    }
+
+    pub(crate) fn from_units(units: u64, decimals: i32, binary: bool) -> Self {
+        // Kubernetes caps binary quantities, so a larger one would not parse back.
+        let binary = binary && units.is_multiple_of(1024) && i64::try_from(units).is_ok();
+        let notation = if binary { Notation::Binary } else { Notation::Decimal };
+        Self::new(units.into(), decimals.saturating_neg(), false, notation)
+    }
+
+    /// The quantity of this many thousandths.
+    pub fn from_thousandths(thousandths: u128) -> Self {
+        Self::new(thousandths, -3, false, Notation::Decimal)
+    }
+
+    /// The magnitude in thousandths, rounded up, or `None` if that passes `u128`.
+    pub fn thousandths(self) -> Option<u128> {
+        self.ceil_scaled(3)
+    }
+
+    /// Whether it is below zero.
+    pub fn is_negative(self) -> bool {
+        self.negative
+    }
+
+    /// Whether it has no fraction.
+    pub fn is_whole(self) -> bool {
+        self.exponent >= 0
+    }
+
+    pub(crate) fn ceil_scaled(self, decimals: i32) -> Option<u128> {
+        let exponent = self.exponent.saturating_add(decimals);
+        let power = 10u128.checked_pow(exponent.unsigned_abs())?;
+        if exponent < 0 {
+            Some(self.digits.div_ceil(power))
+        } else {
+            self.digits.checked_mul(power)
+        }
+    }
+
+    fn as_binary(self) -> Option<(u128, &'static str)> {
+        let whole = self.ceil_scaled(0).filter(|&whole| self.is_whole() && whole >= 1024)?;
+        let steps = (whole.trailing_zeros() / 10).min(6);
+        Some((whole >> steps.saturating_mul(10), BINARY_SUFFIXES.get(steps as usize)?))
+    }
+}
+
+impl PartialEq for Quantity {
+    fn eq(&self, other: &Self) -> bool {
+        (self.digits, self.exponent, self.negative)
+            == (other.digits, other.exponent, other.negative)
+    }
+}
+
+impl Eq for Quantity {}
+
+impl fmt::Display for Quantity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let sign = if self.negative { "-" } else { "" };
+        if self.notation == Notation::Binary
+            && let Some((count, suffix)) = self.as_binary()
+        {
+            return write!(f, "{sign}{count}{suffix}");
+        }
+        let zeros = self.exponent.rem_euclid(3);
+        let exponent = self.exponent.saturating_sub(zeros);
+        write!(f, "{sign}{}{:0<width$}", self.digits, "", width = zeros as usize)?;
+        let suffix = DECIMAL_SUFFIXES.get((exponent.saturating_add(9) / 3) as usize);
+        match suffix {
+            Some(suffix) if self.notation != Notation::Exponent || exponent == 0 => {
+                f.write_str(suffix)
+            }
+            _ => write!(f, "e{exponent}"),
+        }
+    }
+}
+
+impl Serialize for Quantity {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Quantity {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if deserializer.is_human_readable() {
+            deserializer.deserialize_any(TextOrNumber)
+        } else {
+            deserializer.deserialize_str(TextOrNumber)
+        }
+    }
+}
+
+struct TextOrNumber;
+
+impl de::Visitor<'_> for TextOrNumber {
+    type Value = Quantity;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a quantity such as 2, \"500m\" or \"4Gi\"")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Quantity, E> {
+        text.parse().map_err(E::custom)
+    }
+
+    fn visit_u64<E: de::Error>(self, number: u64) -> Result<Quantity, E> {
+        self.visit_str(&number.to_string())
+    }
+
+    fn visit_i64<E: de::Error>(self, number: i64) -> Result<Quantity, E> {
+        self.visit_str(&number.to_string())
+    }
+
+    fn visit_f64<E: de::Error>(self, number: f64) -> Result<Quantity, E> {
+        self.visit_str(&number.to_string())
+    }
+}
