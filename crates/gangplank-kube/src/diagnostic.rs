@@ -1,0 +1,72 @@
+//! What is wrong with an input, and where.
+
+use std::fmt;
+
+use gangplank_model::Name;
+use serde::Serialize;
+
+/// How bad a diagnostic is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Severity {
+    /// The object is set aside.
+    Error,
+    /// The object is used.
+    Warning,
+}
+
+/// Something wrong with, or worth knowing about, one object or the input as a whole.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// An error sets the object aside; a warning does not.
+    pub severity: Severity,
+    /// The object's kind, such as `Job`. Empty if this is about the input as a whole.
+    pub kind: Name,
+    /// `NAMESPACE/NAME`, or the bare name of an object that has no namespace.
+    pub name: Name,
+    /// The path of the field, such as `spec.tasks[0].replicas`. It may be empty.
+    pub field: Name,
+    /// What kind of fault it is, such as `UnknownField`.
+    pub code: &'static str,
+    /// What is wrong. Text from the input is escaped, so it is safe to print.
+    pub message: String,
+    /// What would mend it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fix: Option<String>,
+    /// The name of the source.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<Name>,
+    /// The line in that source, from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let (Some(file), Some(line)) = (&self.file, self.line) {
+            write!(f, "{file}:{line}: ")?;
+        }
+        if !self.kind.is_empty() {
+            write!(f, "{} {}: ", self.kind, self.name)?;
+        }
+        if !self.field.is_empty() {
+            write!(f, "{}: ", self.field)?;
+        }
+        f.write_str(&self.message)?;
+        self.fix.iter().try_for_each(|fix| write!(f, "; {fix}"))
+    }
+}
+
+/// A source that cannot be read at all: bad syntax or encoding, or past a limit.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{file}:{line}: {cause}")]
+#[non_exhaustive]
+pub struct ReadError {
+    /// The name of the source.
+    pub file: Name,
+    /// The line at which reading stopped, from 1.
+    pub line: u32,
+    /// Why. It is safe to print.
+    pub cause: String,
+}
