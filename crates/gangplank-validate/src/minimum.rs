@@ -181,7 +181,7 @@ impl Stages {
     }
 }
 
-fn stated_minimum(task: &Task) -> Option<u32> {
+pub(crate) fn stated_minimum(task: &Task) -> Option<u32> {
     let partitions = task.partitions.as_ref().filter(|partitions| partitions.min > 0);
     task.min_available.max(partitions.map(|p| p.min.saturating_mul(p.size)))
 }
