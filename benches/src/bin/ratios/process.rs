@@ -1,0 +1,95 @@
+//! Rows that time `gangplank plan` as a whole process, against parsing its input alone.
+//!
+//! They need GNU `time`, which reports the peak memory.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use gangplank_benches::workload::{BACKLOG, MIXED, UNIFORM, UNIQUE};
+use gangplank_benches::{manifest, timed};
+use serde::de::IgnoredAny;
+use serde_json::Value;
+
+use crate::table::Target::AtMost;
+use crate::table::{SIZES, Table};
+
+pub(crate) fn plan(table: &mut Table) -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    for (format, most) in [("json", 1.0), ("yaml", 1.5)] {
+        for preset in [UNIFORM, MIXED, BACKLOG, UNIQUE] {
+            for nodes in SIZES {
+                let row = format!("process/{format}/{}/{nodes}", preset.name);
+                if !table.wants(&row) {
+                    continue;
+                }
+                let binary = build_command()?;
+                let file = folder.path().join("cluster").with_extension(format);
+                let bytes =
+                    write(&manifest::list(&preset.build(nodes, table.options.seed)), &file)?;
+                let mut peak = 0.0;
+                let [parser, process] = table.fastest(|| {
+                    let (result, time) = timed(|| run(&binary, &file));
+                    peak = result?;
+                    Ok([parse(&file)?, time])
+                })?;
+                let note = format!("{process:.1?} against {parser:.1?} for {:.1} MB", bytes / 1e6);
+                let ratio = process.div_duration_f64(parser);
+                table.print(&format!("{row}/time"), ratio, "x", AtMost(most), note);
+                if is_json(&file) {
+                    let note = format!("{:.1} MB at the peak", peak / 1e6);
+                    table.print(&format!("{row}/memory"), peak / bytes, "x", AtMost(3.0), note);
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Builds `gangplank` beside this program, and returns its path.
+fn build_command() -> Result<PathBuf> {
+    let arguments = ["build", "--release", "--quiet", "--package", "gangplank-cli"];
+    let mut cargo = Command::new(env!("CARGO"));
+    let status = cargo.args(arguments).current_dir(env!("CARGO_MANIFEST_DIR")).status()?;
+    ensure!(status.success(), "cannot build the command");
+    Ok(std::env::current_exe()?.with_file_name("gangplank"))
+}
+
+fn is_json(file: &Path) -> bool {
+    file.extension().is_some_and(|extension| extension == "json")
+}
+
+/// Returns the size of the file.
+fn write(list: &Value, file: &Path) -> Result<f64> {
+    let text = if is_json(file) { list.to_string() } else { serde_saphyr::to_string(list)? };
+    fs::write(file, &text)?;
+    Ok(text.len() as f64)
+}
+
+/// The time to read JSON into a `Value`, or YAML into nothing.
+fn parse(file: &Path) -> Result<Duration> {
+    let (value, time) = timed(|| {
+        let text = fs::read_to_string(file)?;
+        if is_json(file) {
+            return anyhow::Ok(serde_json::from_str::<Value>(&text)?);
+        }
+        serde_saphyr::from_str_with_options::<IgnoredAny>(
+            &text,
+            serde_saphyr::options! { budget: None },
+        )?;
+        Ok(Value::Null)
+    });
+    value.map(|_| time)
+}
+
+/// Plans the file, and returns the peak resident bytes of the process.
+fn run(binary: &Path, file: &Path) -> Result<f64> {
+    let mut command = Command::new("time");
+    command.args(["-f", "%M"]).arg(binary).args(["plan", "-o", "json"]).arg(file);
+    let output = command.stdout(Stdio::null()).output().context("cannot run GNU time")?;
+    let report = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "{} failed: {report}", binary.display());
+    Ok(report.lines().last().unwrap_or_default().parse::<f64>()? * 1024.0)
+}
