@@ -19,6 +19,7 @@ mod amount;
 mod limits;
 mod name;
 mod quantity;
+mod readable;
 mod resources;
 mod share;
 mod text;

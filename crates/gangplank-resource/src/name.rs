@@ -9,6 +9,8 @@ use crate::{Amount, Quantity, ResourceError};
 
 /// The name of a resource. Any text is a name, and the common ones use no heap.
 ///
+/// `Display` escapes control characters, so a name is safe to print.
+///
 /// ```
 /// # use gangplank_resource::{Amount, ResourceName};
 /// assert_eq!(ResourceName::CPU.amount("1.5".parse()?)?, Amount::new(1500));
@@ -120,7 +122,10 @@ impl From<ResourceName> for String {
 
 impl fmt::Display for ResourceName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
+        match self.as_str() {
+            name if name.contains(char::is_control) => name.escape_debug().fmt(f),
+            name => f.pad(name),
+        }
     }
 }
 

@@ -2,45 +2,9 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use gangplank_model::{Name, Within};
-use gangplank_resource::{Amount, ResourceName, Resources};
+use gangplank_model::Within;
 
 use super::{EvictionCause, Protection, QueueCondition, Reason, ReasonCode, RuleKind, Waiting};
-
-/// An amount such as `1.5` or `1.5Gi`. Bytes are rounded up to three decimals of their unit.
-pub(crate) struct Readable<'a>(pub &'a ResourceName, pub Amount);
-
-impl Display for Readable<'_> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let Self(name, amount) = *self;
-        let units = amount.units();
-        let (mut unit, mut suffix) = (name.units_per_whole(), "");
-        if name.is_bytes() {
-            let exact = name.quantity(amount).to_string();
-            if exact.len() <= 4 && !units.is_multiple_of(1024) {
-                return f.write_str(&exact);
-            }
-            let power = units.checked_ilog2().unwrap_or(0) / 10;
-            (unit, suffix) =
-                (1 << (10 * power), ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"][power as usize]);
-        }
-        let thousandths = (u128::from(units) * 1000).div_ceil(unit.into());
-        let fraction = format!(".{:03}", thousandths % 1000);
-        let fraction = fraction.trim_end_matches('0').trim_end_matches('.');
-        write!(f, "{}{fraction}{suffix}", thousandths / 1000)
-    }
-}
-
-/// Amounts as in `8 cpu, 1.5Gi memory`.
-pub(crate) struct Listed<'a>(pub &'a Resources);
-
-impl Display for Listed<'_> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        join(f, ", ", self.0.iter(), |f, (name, amount)| {
-            write!(f, "{} {}", Readable(name, amount), Name::from(name.as_str()))
-        })
-    }
-}
 
 pub(crate) fn join<T>(
     f: &mut Formatter<'_>,
@@ -90,11 +54,11 @@ impl Display for Reason {
                 write!(
                     f,
                     "it would take queue {queue} past its capability by {}",
-                    Listed(shortfall)
+                    shortfall.readable()
                 )
             }
             Self::GuaranteedToOthers { shortfall } => {
-                write!(f, "{} of what it needs is guaranteed to other queues", Listed(shortfall))
+                write!(f, "{} of what it needs is guaranteed to other queues", shortfall.readable())
             }
             Self::NoMatchingNodes { task } => {
                 f.write_str("no ready, uncordoned node suits the selectors and tolerations of ")?;
@@ -104,12 +68,8 @@ impl Display for Reason {
                 join(f, "; ", shortfall.iter(), |f, (name, short)| {
                     let need = needed.get(name);
                     let [need, free, short] =
-                        [need, (need - short).remainder, short].map(|n| Readable(name, n));
-                    write!(
-                        f,
-                        "needs {need} {}, {free} free: {short} short",
-                        Name::from(name.as_str())
-                    )
+                        [need, (need - short).remainder, short].map(|n| name.readable(n));
+                    write!(f, "needs {need} {name}, {free} free: {short} short")
                 })
             }
             Self::Fragmented { pods: 1 } => {
@@ -180,7 +140,7 @@ impl Display for QueueCondition {
                 write!(
                     f,
                     "guarantees add up to more than there is: its own is {} short",
-                    Listed(shortfall)
+                    shortfall.readable()
                 )
             }
             Self::Detached { parent } => write!(f, "its parent {parent} does not lead to the root"),

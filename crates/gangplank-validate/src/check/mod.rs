@@ -62,8 +62,3 @@ fn check_unique<T>(findings: &mut Findings<'_>, field: &str, list: &[T], name: f
 fn is_whole(resource: &ResourceName, amount: Amount) -> bool {
     amount.units().is_multiple_of(resource.units_per_whole())
 }
-
-/// A resource's name with its control characters escaped.
-fn printable(resource: &ResourceName) -> Name {
-    resource.as_str().into()
-}

@@ -3,7 +3,7 @@
 use gangplank_model::{DeviceSet, Node};
 use gangplank_resource::ResourceName;
 
-use super::{check_resource_names, is_whole, printable};
+use super::{check_resource_names, is_whole};
 use crate::finding::{Code, Finding, Findings, Kind};
 
 /// Checks a node.
@@ -25,12 +25,12 @@ pub fn check_node(node: &Node) -> Vec<Finding> {
 
 fn check_devices(findings: &mut Findings<'_>, node: &Node, resource: &ResourceName) {
     if !resource.is_gpu() {
-        let message = format!("{} is not a GPU resource", printable(resource));
+        let message = format!("{resource} is not a GPU resource");
         let fix = "name gpu or a resource that ends in /gpu, or give the node no devices";
         return findings.add(Code::DevicesNotGpus, "devices.resource", message, fix);
     }
     let amount = node.allocatable.get(resource);
-    let field = || format!("allocatable.{}", printable(resource));
+    let field = || format!("allocatable.{resource}");
     if !is_whole(resource, amount) {
         let message = format!("{} is not a whole number of devices", resource.quantity(amount));
         findings.add(Code::FractionalGpus, field(), message, "give the number of devices");

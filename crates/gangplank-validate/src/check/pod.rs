@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use gangplank_model::{Pod, PodSpec};
 
-use super::{check_resource_names, is_whole, printable};
+use super::{check_resource_names, is_whole};
 use crate::finding::{Code, Finding, Findings, Kind};
 
 /// Checks a pod.
@@ -37,7 +37,7 @@ pub(super) fn check_spec(findings: &mut Findings<'_>, prefix: &dyn Display, spec
         if amount.units() > resource.units_per_whole() && !is_whole(resource, amount) {
             findings.add(
                 Code::FractionalGpus,
-                format!("{prefix}request.{}", printable(resource)),
+                format!("{prefix}request.{resource}"),
                 format!(
                     "{} is more than one GPU, but not a whole number",
                     resource.quantity(amount)

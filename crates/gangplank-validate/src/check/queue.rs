@@ -6,7 +6,7 @@ use std::iter::successors;
 use gangplank_model::Queue;
 use gangplank_resource::{Amount, ResourceName, Resources};
 
-use super::{MAX_DEPTH, MAX_RESOURCE_NAMES, check_resource_names, printable};
+use super::{MAX_DEPTH, MAX_RESOURCE_NAMES, check_resource_names};
 use crate::finding::{Code, Finding, Findings, Kind};
 use crate::graph;
 
@@ -46,7 +46,7 @@ pub fn check_queue(queue: &Queue) -> Vec<Finding> {
     }
     for (resource, amount) in queue.guarantee.iter() {
         if amount > queue.deserved.get(resource) {
-            let (name, amount) = (printable(resource), resource.quantity(amount));
+            let amount = resource.quantity(amount);
             let deserved = match queue.deserved.named(resource) {
                 Some(less) => format!("deserves only {}", resource.quantity(less)),
                 None => "does not say what it deserves".into(),
@@ -54,8 +54,8 @@ pub fn check_queue(queue: &Queue) -> Vec<Finding> {
             findings.add(
                 Code::GuaranteeAboveDeserved,
                 path("guarantee", resource),
-                format!("it is guaranteed {amount} {name} but {deserved}; the guarantee holds"),
-                format!("set deserved {name} to {amount} or more"),
+                format!("it is guaranteed {amount} {resource} but {deserved}; the guarantee holds"),
+                format!("set deserved {resource} to {amount} or more"),
             );
         }
     }
@@ -173,5 +173,5 @@ fn check_sum(
 }
 
 fn path(list: &str, resource: &ResourceName) -> String {
-    format!("{list}.{}", printable(resource))
+    format!("{list}.{resource}")
 }
