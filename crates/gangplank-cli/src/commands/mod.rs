@@ -1,0 +1,31 @@
+//! One module for each subcommand, with its `Args` and its `run`.
+
+mod cycle;
+pub(crate) mod plan;
+pub(crate) mod validate;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use gangplank_kube::{Diagnostic, Severity};
+
+use crate::output::Format;
+
+/// What every command over manifests takes.
+#[derive(clap::Args)]
+struct Manifests {
+    /// A file, a folder of .yaml, .yml and .json files, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The form of the output
+    #[arg(short, long, value_enum, default_value_t, value_name = "FORMAT")]
+    output: Format,
+    /// In text, list everything, instead of folding what is alike
+    #[arg(long)]
+    all: bool,
+}
+
+fn exit_code(diagnostics: &[Diagnostic]) -> ExitCode {
+    let failed = diagnostics.iter().any(|found| found.severity == Severity::Error);
+    ExitCode::from(u8::from(failed))
+}
