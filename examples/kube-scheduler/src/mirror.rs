@@ -1,0 +1,141 @@
+//! Keeps the scheduler's picture of the cluster equal to the API server's.
+
+use std::collections::HashMap;
+use std::fmt::Display;
+
+use gangplank::{Incarnation, Name, PodEvent, Scheduler};
+use gangplank_kube::{Converted, Converter};
+use k8s_openapi::api::core::v1::{Namespace, Node, Pod};
+use k8s_openapi::api::policy::v1::PodDisruptionBudget;
+use k8s_openapi::api::scheduling::v1::PriorityClass;
+use kube::api::{ApiResource, DynamicObject, GroupVersionKind};
+use kube::{Api, Client};
+
+use crate::watch::Watch;
+
+pub fn volcano(kind: &str) -> ApiResource {
+    ApiResource::from_gvk(&GroupVersionKind::gvk("scheduling.volcano.sh", "v1beta1", kind))
+}
+
+pub struct Mirror {
+    pub pods: Watch<Pod>,
+    pub groups: Watch<DynamicObject>,
+    pub queues: Watch<DynamicObject>,
+    nodes: Watch<Node>,
+    budgets: Watch<PodDisruptionBudget>,
+    classes: Watch<PriorityClass>,
+    namespaces: Watch<Namespace>,
+    converter: Converter,
+    /// What must be taken back when a pod goes: its incarnation, and its group of one.
+    fed_pods: HashMap<Name, (Incarnation, Option<Name>)>,
+}
+
+impl Mirror {
+    pub fn new(client: &Client, scheduler_name: &str) -> Self {
+        Self {
+            pods: Watch::new(Api::all(client.clone())),
+            groups: Watch::new(Api::all_with(client.clone(), &volcano("PodGroup"))),
+            queues: Watch::new(Api::all_with(client.clone(), &volcano("Queue"))),
+            nodes: Watch::new(Api::all(client.clone())),
+            budgets: Watch::new(Api::all(client.clone())),
+            classes: Watch::new(Api::all(client.clone())),
+            namespaces: Watch::new(Api::all(client.clone())),
+            converter: Converter::new(scheduler_name),
+            fed_pods: HashMap::new(),
+        }
+    }
+
+    /// Waits for news of any kind.
+    pub async fn receive(&mut self) {
+        tokio::select! {
+            () = self.pods.receive() => {}
+            () = self.groups.receive() => {}
+            () = self.queues.receive() => {}
+            () = self.nodes.receive() => {}
+            () = self.budgets.receive() => {}
+            () = self.classes.receive() => {}
+            () = self.namespaces.receive() => {}
+        }
+    }
+
+    /// Whether no list, first or later, is under way.
+    pub fn is_complete(&self) -> bool {
+        self.pods.is_listed()
+            && self.groups.is_listed()
+            && self.queues.is_listed()
+            && self.nodes.is_listed()
+            && self.budgets.is_listed()
+            && self.classes.is_listed()
+            && self.namespaces.is_listed()
+    }
+
+    /// Tells the scheduler what changed. An object that is unusable counts as gone.
+    pub fn feed(&mut self, scheduler: &mut Scheduler) {
+        let converter = &mut self.converter;
+        for (name, class) in self.classes.take_changes() {
+            match class {
+                Some(class) => log(converter.upsert_priority_class(class)),
+                None => converter.remove_priority_class(&name),
+            }
+            self.groups.touch_all();
+        }
+        for (name, namespace) in self.namespaces.take_changes() {
+            match namespace {
+                Some(namespace) => log(converter.upsert_namespace(namespace)),
+                None => converter.remove_namespace(&name),
+            }
+        }
+        for (name, node) in self.nodes.take_changes() {
+            match node.and_then(|node| usable(converter.node(node))) {
+                Some(node) => log(scheduler.upsert_node(&node).err()),
+                None => scheduler.remove_node(&name),
+            }
+        }
+        for (name, queue) in self.queues.take_changes() {
+            match queue.and_then(|queue| usable(converter.queue(queue))) {
+                Some(queue) => log(scheduler.upsert_queue(&queue).err()),
+                None => scheduler.remove_queue(&name),
+            }
+        }
+        for (name, budget) in self.budgets.take_changes() {
+            match budget.and_then(|budget| usable(converter.budget(budget))) {
+                Some(budget) => scheduler.upsert_budget(&budget),
+                None => scheduler.remove_budget(&name),
+            }
+        }
+        for (name, group) in self.groups.take_changes() {
+            match group.and_then(|group| usable(converter.pod_group(group))) {
+                Some(group) => log(scheduler.upsert_group(&group).err()),
+                None => scheduler.remove_group(&name),
+            }
+        }
+        self.feed_pods(scheduler);
+    }
+
+    fn feed_pods(&mut self, scheduler: &mut Scheduler) {
+        for (name, pod) in self.pods.take_changes() {
+            let pod = pod.and_then(|pod| usable(self.converter.pod(pod)));
+            if let Some((incarnation, own_group)) = self.fed_pods.remove(&name)
+                && pod.as_ref().is_none_or(|(pod, _)| pod.incarnation != incarnation)
+            {
+                scheduler.report(&name, incarnation, PodEvent::Gone);
+                own_group.iter().for_each(|group| scheduler.remove_group(group));
+            }
+            if let Some((pod, own_group)) = pod {
+                log(own_group.iter().filter_map(|group| scheduler.upsert_group(group).err()));
+                // An event from before our own bind shows no node. The scheduler keeps the binding.
+                log(scheduler.upsert_pod(&pod).err());
+                self.fed_pods.insert(name, (pod.incarnation, own_group.map(|group| group.name)));
+            }
+        }
+    }
+}
+
+fn usable<T>(converted: Converted<T>) -> Option<T> {
+    log(converted.diagnostics);
+    converted.object
+}
+
+fn log(faults: impl IntoIterator<Item: Display>) {
+    faults.into_iter().for_each(|fault| eprintln!("{fault}"));
+}
