@@ -2,7 +2,7 @@
 
 use std::ops::Sub;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::{Amount, Quantity, ResourceError, ResourceName, Resources};
 
@@ -15,7 +15,7 @@ use crate::{Amount, Quantity, ResourceError, ResourceName, Resources};
 /// assert_eq!(excess.to_string(), "nvidia.com/gpu=1");
 /// # Ok::<(), gangplank_resource::ResourceError>(())
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 #[serde(transparent)]
 pub struct Limits(Resources);
 

@@ -115,3 +115,9 @@ impl<'de> Deserialize<'de> for Resources {
         to_amounts(Quantities::deserialize(deserializer)?).map_err(de::Error::custom)
     }
 }
+
+impl<'de> Deserialize<'de> for Limits {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::from_quantities(Quantities::deserialize(deserializer)?).map_err(de::Error::custom)
+    }
+}

@@ -75,6 +75,9 @@ fn corrected(job: &Job) -> Job {
     corrected.min_available = Some(whole.total);
     for (task, facts) in corrected.tasks.iter_mut().zip(facts) {
         task.min_available = facts.minimum;
+        if let (None, Some(partitions)) = (facts.minimum, &mut task.partitions) {
+            partitions.min = 0;
+        }
     }
     corrected
 }

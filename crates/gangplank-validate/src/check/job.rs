@@ -90,7 +90,9 @@ fn check_partitions(findings: &mut Findings<'_>, at: usize, task: &Task, partiti
         findings.add(
             Code::PartitionMismatch,
             field("partitions"),
-            format!("{total} partitions of {size} make {all} pods, but task {name} has {replicas}"),
+            format!(
+                "its partitions make {total} x {size} = {all} pods, but task {name} has {replicas}"
+            ),
             "make the replicas equal the number of partitions times their size",
         );
     }

@@ -32,7 +32,7 @@ fn check_devices(findings: &mut Findings<'_>, node: &Node, resource: &ResourceNa
     let amount = node.allocatable.get(resource);
     let field = || format!("allocatable.{resource}");
     if !is_whole(resource, amount) {
-        let message = format!("{} is not a whole number of devices", resource.quantity(amount));
+        let message = format!("{} is not a whole number of devices", resource.readable(amount));
         findings.add(Code::FractionalGpus, field(), message, "give the number of devices");
     }
     let (count, most) = (amount.units() / resource.units_per_whole(), DeviceSet::CAPACITY);

@@ -40,7 +40,7 @@ pub(super) fn check_spec(findings: &mut Findings<'_>, prefix: &dyn Display, spec
                 format!("{prefix}request.{resource}"),
                 format!(
                     "{} is more than one GPU, but not a whole number",
-                    resource.quantity(amount)
+                    resource.readable(amount)
                 ),
                 "ask for whole GPUs, or for a part of one",
             );
