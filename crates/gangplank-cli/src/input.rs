@@ -56,7 +56,7 @@ fn is_manifest(path: &Path) -> bool {
     ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
-fn contents(path: &Path) -> anyhow::Result<Vec<u8>> {
+pub(crate) fn contents(path: &Path) -> anyhow::Result<Vec<u8>> {
     const LIMIT: u64 = MAX_SOURCE_BYTES as u64;
     let (source, length): (Box<dyn Read>, _) = if path == "-" {
         (Box::new(io::stdin().lock()), 0)

@@ -27,12 +27,15 @@ enum Command {
     Plan(commands::plan::Args),
     /// Check manifests, and resolve each group's minimums; needs no nodes
     Validate(commands::validate::Args),
+    /// Run a trace of jobs, and compare policies; alone, it shows an example
+    Simulate(commands::simulate::Args),
 }
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Plan(args) => commands::plan::run(&args),
         Command::Validate(args) => commands::validate::run(&args),
+        Command::Simulate(args) => commands::simulate::run(&args),
     };
     outcome.unwrap_or_else(|error| {
         let cause = Name::from(format!("{error:#}"));

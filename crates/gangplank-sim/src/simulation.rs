@@ -1,5 +1,7 @@
 //! A trace on a cluster, and what both kinds of run share.
 
+use std::collections::HashSet;
+
 use gangplank::{Config, Devices, Name, Node, ResourceName, Scheduler};
 
 use crate::trace::Kind;
@@ -12,6 +14,9 @@ pub enum Error {
     /// No node has a GPU.
     #[error("no node has any nvidia.com/gpu")]
     NoGpus,
+    /// Two nodes have one name.
+    #[error("two nodes are named {0}")]
+    RepeatedNode(Name),
     /// A replay needs times, and the trace has none.
     #[error("a replay needs each job's times: add the columns submitted and duration")]
     NoTimes,
@@ -47,12 +52,16 @@ impl Simulation {
     /// If any job asks for part of a GPU, the nodes hand out theirs as devices.
     ///
     /// # Errors
-    /// If no node has a GPU.
+    /// If no node has a GPU, or two have one name.
     pub fn new(trace: Trace, mut nodes: Vec<Node>) -> Result<Self, Error> {
         let gpus = |node: &Node| node.allocatable.get(&ResourceName::GPU).units();
         let capacity = nodes.iter().map(gpus).fold(0, u64::saturating_add);
         if capacity == 0 {
             return Err(Error::NoGpus);
+        }
+        let mut names = HashSet::new();
+        if let Some(node) = nodes.iter().find(|node| !names.insert(&node.name)) {
+            return Err(Error::RepeatedNode(node.name.clone()));
         }
         if trace.kinds.iter().any(Kind::shares_gpus) {
             for node in nodes.iter_mut().filter(|node| gpus(node) > 0) {

@@ -2,6 +2,7 @@
 
 mod cycle;
 pub(crate) mod plan;
+pub(crate) mod simulate;
 pub(crate) mod validate;
 
 use std::path::PathBuf;

@@ -6,6 +6,7 @@
 mod diagnostics;
 mod plan;
 mod queues;
+mod simulation;
 mod table;
 mod waiting;
 
@@ -15,6 +16,7 @@ use anstyle::{AnsiColor, Style};
 
 pub(crate) use diagnostics::validation;
 pub(crate) use plan::plan;
+pub(crate) use simulation::{fills, ignored_columns, replays, simulation_title};
 
 pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
 const CAUTION: Style = AnsiColor::Yellow.on_default().bold();

@@ -9,8 +9,8 @@ use super::{CsvError, CsvFault};
 
 /// The most characters of a cell that a message repeats.
 const QUOTED: usize = 40;
-/// Numbers up to this are exact as floats, and their sums stay far from overflow.
-const LARGEST: f64 = 1e15;
+/// Three centuries: room for seconds since 1970, and none for milliseconds mistaken for them.
+const MAX_MILLIS: f64 = 1e13;
 
 pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, CsvError> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
@@ -153,7 +153,7 @@ impl<'a> Sheet<'a> {
         expected: &'static str,
     ) -> Result<T, CsvError> {
         let number = self.text(column).parse::<f64>().ok();
-        let whole = number.filter(|number| number.abs() <= LARGEST && number.fract() == 0.0);
+        let whole = number.filter(|number| number.fract() == 0.0);
         let fitting = whole.and_then(|whole| (whole as i64).try_into().ok());
         fitting.ok_or_else(|| self.bad_cell(column, expected))
     }
@@ -165,8 +165,8 @@ impl<'a> Sheet<'a> {
     /// Seconds, as milliseconds.
     pub(super) fn seconds(&self, column: Column) -> Result<u64, CsvError> {
         let millis = self.text(column).parse().map(|seconds: f64| (seconds * 1000.0).round());
-        let millis = millis.ok().filter(|millis| (0.0..=LARGEST).contains(millis));
-        let expected = "seconds from 0 to 1e12, as in 90 or 1.5";
+        let millis = millis.ok().filter(|millis| (0.0..=MAX_MILLIS).contains(millis));
+        let expected = "seconds from 0 to 1e10, as in 90 or 1.5";
         millis.map(|millis| millis as u64).ok_or_else(|| self.bad_cell(column, expected))
     }
 

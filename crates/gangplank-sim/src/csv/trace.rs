@@ -94,8 +94,10 @@ fn moment(row: &Sheet<'_>, column: Column, dated: &mut Option<bool>) -> Result<i
         true => text.parse(),
         false => text.parse().and_then(|time: DateTime| Offset::UTC.to_timestamp(time)),
     };
+    // Eight digits are a date to the parser, and seconds to anyone else.
+    let time = time.ok().filter(|_| text.contains('-'));
     let expected = "a date as in 2026-03-01 09:30:00, or else seconds in every row";
-    time.map(Timestamp::as_millisecond).map_err(|_| row.bad_cell(column, expected))
+    time.map(Timestamp::as_millisecond).ok_or_else(|| row.bad_cell(column, expected))
 }
 
 struct Request {
