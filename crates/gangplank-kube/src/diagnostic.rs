@@ -42,6 +42,37 @@ pub struct Diagnostic {
     pub line: Option<u32>,
 }
 
+impl Diagnostic {
+    /// Diagnostics with one of these two codes are reported once for each message.
+    pub(crate) const OPTIMISTIC: &'static str = "Optimistic";
+    pub(crate) const UNREAD: &'static str = "UnreadKind";
+
+    /// Whether its object is set aside.
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    /// One about the input as a whole.
+    pub(crate) fn general(severity: Severity, code: &'static str, message: String) -> Self {
+        let (kind, name, field, fix, file, line) = Default::default();
+        Self { severity, kind, name, field, code, message, fix, file, line }
+    }
+
+    pub(crate) fn with_fix(self, fix: impl Into<String>) -> Self {
+        Self { fix: Some(fix.into()), ..self }
+    }
+
+    pub(crate) fn optimistic_message(what: &str) -> String {
+        format!("{what} is left out of account, so the plan may be optimistic")
+    }
+
+    /// What a group that it sets aside gives as its reason.
+    pub(crate) fn summary(&self) -> Name {
+        let colon = if self.field.is_empty() { "" } else { ": " };
+        format!("{}{colon}{}", self.field, self.message).into()
+    }
+}
+
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let (Some(file), Some(line)) = (&self.file, self.line) {

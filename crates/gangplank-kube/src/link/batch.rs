@@ -1,0 +1,70 @@
+//! The pods that the controller of a `batch/v1` Job has yet to create.
+
+use gangplank_model::{PodGroup, PodPhase};
+use hashbrown::{HashMap, HashSet};
+
+use super::gangs::{Gangs, block, future_pod, named_after};
+use super::report::Settled;
+use crate::object::{BatchJob, Membership, Owner, PodObject};
+
+impl Gangs<'_> {
+    pub(super) fn add_batch_jobs(&mut self, jobs: Vec<Settled<BatchJob>>, pods: &[Settled<PodObject>]) {
+        let mut owned: HashMap<_, Vec<&PodObject>> = HashMap::new();
+        for pod in if jobs.is_empty() { &[] } else { pods } {
+            if let Some(Owner::Batch(job)) = &pod.body.owner {
+                owned.entry(job).or_default().push(&pod.body);
+            }
+        }
+        for job in jobs {
+            let prefix = format!("{}-", job.origin.name.as_str());
+            let named = named_after(&prefix, pods);
+            let mut own = owned.remove(&job.origin.name).unwrap_or_default();
+            own.extend(named.iter().map(|&(at, _)| &pods[at].body).filter(|pod| pod.owner.is_none()));
+            let live = own.iter().filter(|pod| pod.pod.phase != PodPhase::Failed);
+            let used = live.map(|pod| pod.pod.index).chain(named.iter().map(|&(_, index)| index));
+            let count = still_to_create(&job.body, &own);
+            self.add_batch_job(job, prefix, count, &used.collect());
+        }
+    }
+
+    fn add_batch_job(&mut self, job: Settled<BatchJob>, prefix: String, count: u32, used: &HashSet<u32>) {
+        let Settled { origin, fault, body: BatchJob { template, membership, deadline, .. } } = job;
+        if membership == Membership::Foreign {
+            if count > 0 && fault.is_none() {
+                self.leave_to_others(&format!("{prefix}0").into(), count.into());
+            }
+            return;
+        }
+        match (fault.or_else(|| self.reserve(&origin, &[(prefix.clone(), count)])), membership) {
+            (Some(fault), Membership::Group(group)) => self.spoil(group, &origin, &fault),
+            (Some(fault), Membership::Alone(terms)) => {
+                if self.declared(&origin.name).is_none() && self.taken.insert(origin.name.clone()) {
+                    let mut group = PodGroup::new(origin.name, 1);
+                    group.terms = *terms;
+                    self.made.push(block(group, Some(fault)));
+                }
+            }
+            (_, membership) => {
+                let mut spec = template.spec.clone();
+                self.catalog.complete_spec(&mut spec, &template.open, self.pool);
+                for index in (0..=u32::MAX).filter(|index| !used.contains(index)).take(count as usize) {
+                    let mut object = future_pod(&prefix, index, spec.clone(), &template, membership.clone());
+                    object.deadline = object.deadline.into_iter().chain(deadline).min();
+                    self.add_pod(object, None);
+                }
+            }
+        }
+    }
+}
+
+fn still_to_create(job: &BatchJob, pods: &[&PodObject]) -> u32 {
+    let count = |test: fn(&PodObject) -> bool| pods.iter().filter(|pod| test(pod)).count() as u32;
+    let succeeded = count(|pod| pod.pod.phase == PodPhase::Succeeded).max(job.succeeded);
+    let wanted = match job.completions {
+        Some(completions) => completions.saturating_sub(succeeded).min(job.parallelism),
+        // The first success of a work queue tells the others to drain.
+        None if succeeded > 0 => 0,
+        None => job.parallelism,
+    };
+    wanted.saturating_sub(count(|pod| !pod.has_ended() && !pod.pod.terminating))
+}

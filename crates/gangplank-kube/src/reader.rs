@@ -1,0 +1,81 @@
+//! Reading manifests.
+
+use gangplank_model::Name;
+
+use crate::link::report::Purpose;
+use crate::link::{link, minimums};
+use crate::object::{Objects, Session};
+use crate::{Cluster, ReadError, Validation};
+
+const SCHEDULER_NAMES: [&str; 3] = ["volcano", "kube-batch", "gangplank"];
+
+/// Reads YAML and JSON manifests from any number of sources.
+///
+/// ```
+/// use gangplank_kube::Reader;
+///
+/// let mut reader = Reader::new();
+/// reader.read("group.yaml", b"
+/// apiVersion: scheduling.volcano.sh/v1beta1
+/// kind: PodGroup
+/// metadata: {name: train}
+/// spec: {minMembers: 4}
+/// ")?;
+/// assert_eq!(
+///     reader.validate().diagnostics[0].to_string(),
+///     "group.yaml:5: PodGroup default/train: spec.minMembers: \
+///      this field is not known here, and is ignored; did you mean minMember?"
+/// );
+/// # Ok::<(), gangplank_kube::ReadError>(())
+/// ```
+#[derive(Debug)]
+pub struct Reader {
+    session: Session,
+    objects: Objects,
+}
+
+impl Default for Reader {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Reader {
+    /// A reader that takes the pods that name a group, `volcano`, `kube-batch` or `gangplank`.
+    pub fn new() -> Self {
+        let schedulers = SCHEDULER_NAMES.map(Name::from).into();
+        let session = Session { schedulers, takes_all_groups: true, ..Session::default() };
+        Self { session, objects: Objects::default() }
+    }
+
+    /// Also takes the pods with this `schedulerName`, in what is read from now on.
+    #[must_use]
+    pub fn scheduler_name(mut self, name: impl Into<Name>) -> Self {
+        self.session.schedulers.push(name.into());
+        self
+    }
+
+    /// Reads one source: YAML or JSON, in UTF-8 or marked UTF-16. Nothing is borrowed afterwards.
+    ///
+    /// # Errors
+    /// If its syntax or encoding is wrong, or it passes a limit. Nothing of it is then kept. A fault
+    /// in one object is no error here, but a [`Diagnostic`](crate::Diagnostic) in the result.
+    pub fn read(&mut self, source: &str, bytes: &[u8]) -> Result<(), ReadError> {
+        let file = Name::from(source);
+        self.session.file = Some(file.clone());
+        let read = Objects::read(&mut self.session, bytes);
+        self.objects.append(read.map_err(|fault| ReadError { file, line: fault.line, cause: fault.cause })?);
+        Ok(())
+    }
+
+    /// Takes what was read as a whole cluster, ready for a scheduler.
+    pub fn finish(self) -> Cluster {
+        link(self.objects, self.session.pool, Purpose::Plan)
+    }
+
+    /// Checks what was read, which may be only a part of a cluster.
+    pub fn validate(self) -> Validation {
+        let cluster = link(self.objects, self.session.pool, Purpose::Validate);
+        Validation { groups: minimums(&cluster), diagnostics: cluster.diagnostics }
+    }
+}
