@@ -54,7 +54,9 @@ impl Cluster {
             }
         };
         self.nodes.iter().for_each(|node| check("Node", &node.name, scheduler.upsert_node(node)));
-        self.queues.iter().for_each(|queue| check("Queue", &queue.name, scheduler.upsert_queue(queue)));
+        self.queues
+            .iter()
+            .for_each(|queue| check("Queue", &queue.name, scheduler.upsert_queue(queue)));
         self.domains.iter().for_each(|d| check("HyperNode", &d.name, scheduler.upsert_domain(d)));
         self.budgets.iter().for_each(|budget| scheduler.upsert_budget(budget));
         self.jobs.iter().for_each(|job| check("Job", &job.name, scheduler.submit(job)));

@@ -7,8 +7,8 @@ use k8s_openapi::api::{core::v1 as core, policy::v1 as policy, scheduling::v1 as
 use serde::Serialize;
 
 use crate::link::catalog::Catalog;
+use crate::link::gangs::{block, group_of_one, set_apart};
 use crate::link::report::{Purpose, Report, Settled};
-use crate::link::gangs::{block, group_of_one};
 use crate::link::trees::usable_queue;
 use crate::link::{add_devices, shares_a_gpu};
 use crate::object::{Membership, Objects, Record, Session};
@@ -95,38 +95,48 @@ impl Converter {
 
     /// Converts a node.
     pub fn node(&mut self, node: &core::Node) -> Converted<Node> {
-        self.convert(node, |read| read.nodes.pop(), |this, mut node| {
-            if this.shared_gpus {
-                add_devices(&mut node.body);
-            }
-            node.is_valid().then_some(node.body)
-        })
+        self.convert(
+            node,
+            |read| read.nodes.pop(),
+            |this, mut node| {
+                if this.shared_gpus {
+                    add_devices(&mut node.body);
+                }
+                node.is_valid().then_some(node.body)
+            },
+        )
     }
 
     /// Converts a pod, with the group of one that it needs if it is ours and names none.
     ///
+    /// That group is named `NAMESPACE/pod/NAME`, so that no PodGroup can come to have its name.
     /// A bound pod is never set aside, since it holds its node whatever is wrong with it.
     pub fn pod(&mut self, pod: &core::Pod) -> Converted<(Pod, Option<PodGroup>)> {
-        self.convert(pod, |read| read.pods.pop(), |this, Settled { fault, mut body, .. }| {
-            if fault.is_some() && body.pod.node.is_none() {
-                return None;
-            }
-            let (spec, pool) = (&mut body.pod.spec, &mut this.session.pool);
-            this.catalog.complete_spec(spec, &body.open, pool);
-            if shares_a_gpu(spec) && !this.shared_gpus {
-                std::sync::Arc::make_mut(spec).unsupported = Some(pool.name("gpu-fraction"));
-            }
-            let (name, group) = match &body.membership {
-                Membership::Foreign => (None, None),
-                Membership::Group(name) => (Some(name.clone()), None),
-                Membership::Alone(terms) => {
-                    let group = group_of_one(&body, (**terms).clone(), &this.catalog);
-                    (Some(group.name.clone()), Some(group))
+        self.convert(
+            pod,
+            |read| read.pods.pop(),
+            |this, Settled { fault, mut body, .. }| {
+                if fault.is_some() && body.pod.node.is_none() {
+                    return None;
                 }
-            };
-            body.pod.group = name;
-            Some((body.pod, group))
-        })
+                let (spec, pool) = (&mut body.pod.spec, &mut this.session.pool);
+                this.catalog.complete_spec(spec, &body.open, pool);
+                if shares_a_gpu(spec) && !this.shared_gpus {
+                    std::sync::Arc::make_mut(spec).unsupported = Some(pool.name("gpu-fraction"));
+                }
+                let (name, group) = match &body.membership {
+                    Membership::Foreign => (None, None),
+                    Membership::Group(name) => (Some(name.clone()), None),
+                    Membership::Alone(terms) => {
+                        let mut group = group_of_one(&body, (**terms).clone(), &this.catalog);
+                        group.name = set_apart(&group.name);
+                        (Some(group.name.clone()), Some(group))
+                    }
+                };
+                body.pod.group = name;
+                Some((body.pod, group))
+            },
+        )
     }
 
     /// Converts a disruption budget. An invalid one allows nothing.
@@ -136,10 +146,18 @@ impl Converter {
 
     /// Converts anything that serialises as a Volcano Queue, with its `apiVersion` and `kind`.
     pub fn queue(&mut self, queue: &impl Serialize) -> Converted<Queue> {
-        self.convert(queue, |read| read.queues.pop(), |this, Settled { fault, body, .. }| {
-            this.catalog.set_queue(&body.queue.name, body.queue.parent.as_ref(), body.unsupported);
-            usable_queue(body.queue, fault.as_ref())
-        })
+        self.convert(
+            queue,
+            |read| read.queues.pop(),
+            |this, Settled { fault, body, .. }| {
+                this.catalog.set_queue(
+                    &body.queue.name,
+                    body.queue.parent.as_ref(),
+                    body.unsupported,
+                );
+                usable_queue(body.queue, fault.as_ref())
+            },
+        )
     }
 
     /// Forgets a queue.
@@ -151,10 +169,14 @@ impl Converter {
     ///
     /// An invalid one is given with a blocker, so that its bound pods keep their queue.
     pub fn pod_group(&mut self, group: &impl Serialize) -> Converted<PodGroup> {
-        self.convert(group, |read| read.groups.pop(), |this, Settled { fault, mut body, .. }| {
-            this.catalog.complete_terms(&mut body.group.terms, body.class.as_ref());
-            Some(block(body.group, fault))
-        })
+        self.convert(
+            group,
+            |read| read.groups.pop(),
+            |this, Settled { fault, mut body, .. }| {
+                this.catalog.complete_terms(&mut body.group.terms, body.class.as_ref());
+                Some(block(body.group, fault))
+            },
+        )
     }
 
     fn convert<R, T>(
@@ -175,7 +197,10 @@ impl Converter {
         }
         let settled = record.map(|record| report.accept(record, &self.catalog));
         let named = settled.filter(|settled| !settled.origin.name.is_empty());
-        Converted { object: named.and_then(|settled| finish(self, settled)), diagnostics: report.finish() }
+        Converted {
+            object: named.and_then(|settled| finish(self, settled)),
+            diagnostics: report.finish(),
+        }
     }
 
     fn read(&mut self, object: &impl Serialize) -> Result<Objects, String> {

@@ -12,7 +12,7 @@ use hashbrown::{DefaultHashBuilder, HashMap, HashSet, HashTable};
 #[derive(Debug, Default)]
 pub(crate) struct Pool {
     names: HashSet<Name>,
-    resources: HashMap<Name, ResourceName>,
+    resources: HashMap<String, ResourceName>,
     labels: HashTable<(u64, Labels)>,
     hasher: DefaultHashBuilder,
     pub(crate) node_rules: Shared<NodeRules>,
@@ -52,7 +52,10 @@ impl Pool {
     pub(crate) fn labels(&mut self, pairs: &[(&str, &str)]) -> Labels {
         let hash = self.hasher.hash_one(pairs);
         let equal = |(_, known): &(u64, Labels)| {
-            known.iter().map(|(key, value)| (key.as_str(), value.as_str())).eq(pairs.iter().copied())
+            known
+                .iter()
+                .map(|(key, value)| (key.as_str(), value.as_str()))
+                .eq(pairs.iter().copied())
         };
         if let Some((_, known)) = self.labels.find(hash, equal) {
             return known.clone();

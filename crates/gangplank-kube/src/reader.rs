@@ -64,7 +64,11 @@ impl Reader {
         let file = Name::from(source);
         self.session.file = Some(file.clone());
         let read = Objects::read(&mut self.session, bytes);
-        self.objects.append(read.map_err(|fault| ReadError { file, line: fault.line, cause: fault.cause })?);
+        self.objects.append(read.map_err(|fault| ReadError {
+            file,
+            line: fault.line,
+            cause: fault.cause,
+        })?);
         Ok(())
     }
 

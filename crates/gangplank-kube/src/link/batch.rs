@@ -8,7 +8,11 @@ use super::report::Settled;
 use crate::object::{BatchJob, Membership, Owner, PodObject};
 
 impl Gangs<'_> {
-    pub(super) fn add_batch_jobs(&mut self, jobs: Vec<Settled<BatchJob>>, pods: &[Settled<PodObject>]) {
+    pub(super) fn add_batch_jobs(
+        &mut self,
+        jobs: Vec<Settled<BatchJob>>,
+        pods: &[Settled<PodObject>],
+    ) {
         let mut owned: HashMap<_, Vec<&PodObject>> = HashMap::new();
         for pod in if jobs.is_empty() { &[] } else { pods } {
             if let Some(Owner::Batch(job)) = &pod.body.owner {
@@ -19,7 +23,9 @@ impl Gangs<'_> {
             let prefix = format!("{}-", job.origin.name.as_str());
             let named = named_after(&prefix, pods);
             let mut own = owned.remove(&job.origin.name).unwrap_or_default();
-            own.extend(named.iter().map(|&(at, _)| &pods[at].body).filter(|pod| pod.owner.is_none()));
+            own.extend(
+                named.iter().map(|&(at, _)| &pods[at].body).filter(|pod| pod.owner.is_none()),
+            );
             let live = own.iter().filter(|pod| pod.pod.phase != PodPhase::Failed);
             let used = live.map(|pod| pod.pod.index).chain(named.iter().map(|&(_, index)| index));
             let count = still_to_create(&job.body, &own);
@@ -27,7 +33,13 @@ impl Gangs<'_> {
         }
     }
 
-    fn add_batch_job(&mut self, job: Settled<BatchJob>, prefix: String, count: u32, used: &HashSet<u32>) {
+    fn add_batch_job(
+        &mut self,
+        job: Settled<BatchJob>,
+        prefix: String,
+        count: u32,
+        used: &HashSet<u32>,
+    ) {
         let Settled { origin, fault, body: BatchJob { template, membership, deadline, .. } } = job;
         if membership == Membership::Foreign {
             if count > 0 && fault.is_none() {
@@ -47,8 +59,11 @@ impl Gangs<'_> {
             (_, membership) => {
                 let mut spec = template.spec.clone();
                 self.catalog.complete_spec(&mut spec, &template.open, self.pool);
-                for index in (0..=u32::MAX).filter(|index| !used.contains(index)).take(count as usize) {
-                    let mut object = future_pod(&prefix, index, spec.clone(), &template, membership.clone());
+                for index in
+                    (0..=u32::MAX).filter(|index| !used.contains(index)).take(count as usize)
+                {
+                    let mut object =
+                        future_pod(&prefix, index, spec.clone(), &template, membership.clone());
                     object.deadline = object.deadline.into_iter().chain(deadline).min();
                     self.add_pod(object, None);
                 }

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use gangplank_model::{Blocker, Labels, Name, Namespaces, PodRules, PodSpec, Queue, Selector, Terms, Test};
+use gangplank_model::{
+    Blocker, Labels, Name, Namespaces, PodRules, PodSpec, Queue, Selector, Terms, Test,
+};
 use gangplank_validate::MAX_DEPTH;
 use hashbrown::{HashMap, HashSet};
 
@@ -11,7 +13,8 @@ use crate::object::{Class, NAMESPACE_LABEL, Need, Open, OpenTerm, Slot};
 use crate::pool::Pool;
 
 /// The classes that every cluster has, and that manifests therefore lack.
-const BUILT_IN: [(&str, i32); 2] = [("system-cluster-critical", 2_000_000_000), ("system-node-critical", 2_000_001_000)];
+const BUILT_IN: [(&str, i32); 2] =
+    [("system-cluster-critical", 2_000_000_000), ("system-node-critical", 2_000_001_000)];
 
 #[derive(Debug, Default)]
 pub(crate) struct Catalog {
@@ -36,14 +39,20 @@ impl Catalog {
         let lowest = |class: &Class| (class.value, class.never_evicts);
         self.default_class = match old {
             Some(_) => self.classes.values().copied().filter(|c| c.is_default).min_by_key(lowest),
-            None => class.filter(|c| c.is_default).into_iter().chain(self.default_class).min_by_key(lowest),
+            None => class
+                .filter(|c| c.is_default)
+                .into_iter()
+                .chain(self.default_class)
+                .min_by_key(lowest),
         };
     }
 
     pub(crate) fn set_namespace(&mut self, name: Name, labels: Option<Labels>) {
         self.has_namespace_objects = true;
         match labels {
-            Some(labels) => self.namespaces.insert(name.clone(), labels.with(NAMESPACE_LABEL, name)),
+            Some(labels) => {
+                self.namespaces.insert(name.clone(), labels.with(NAMESPACE_LABEL, name))
+            }
             None => self.namespaces.remove(&name),
         };
     }
@@ -57,8 +66,15 @@ impl Catalog {
         }
     }
 
-    pub(crate) fn set_queue(&mut self, name: &Name, parent: Option<&Name>, unsupported: Option<Name>) {
-        for (map, value) in [(&mut self.parents, parent.cloned()), (&mut self.unsupported, unsupported)] {
+    pub(crate) fn set_queue(
+        &mut self,
+        name: &Name,
+        parent: Option<&Name>,
+        unsupported: Option<Name>,
+    ) {
+        for (map, value) in
+            [(&mut self.parents, parent.cloned()), (&mut self.unsupported, unsupported)]
+        {
             match value {
                 Some(value) => map.insert(name.clone(), value),
                 None => map.remove(name),
@@ -90,8 +106,13 @@ impl Catalog {
         }
         if terms.blocker.is_none() && !self.unsupported.is_empty() {
             let own = terms.queue.as_deref().unwrap_or(Queue::DEFAULT);
-            let line = std::iter::successors(Some(own), |&queue| self.parents.get(queue).map(Name::as_str));
-            let need = line.take(MAX_DEPTH).chain([Queue::ROOT]).find_map(|queue| self.unsupported.get(queue));
+            let line = std::iter::successors(Some(own), |&queue| {
+                self.parents.get(queue).map(Name::as_str)
+            });
+            let need = line
+                .take(MAX_DEPTH)
+                .chain([Queue::ROOT])
+                .find_map(|queue| self.unsupported.get(queue));
             terms.blocker = need.cloned().map(Blocker::Unsupported);
         }
     }
@@ -99,7 +120,12 @@ impl Catalog {
     /// Fills in what a spec takes from its class, its final labels and the Namespaces.
     #[inline]
     pub(crate) fn complete_spec(&self, spec: &mut Arc<PodSpec>, open: &Open, pool: &mut Pool) {
-        let class = open.class.as_ref().and_then(|name| self.class(name)).or(self.default_class).unwrap_or_default();
+        let class = open
+            .class
+            .as_ref()
+            .and_then(|name| self.class(name))
+            .or(self.default_class)
+            .unwrap_or_default();
         let priority = if open.states_priority { spec.priority } else { class.value };
         let never_evicts = if open.states_policy { spec.never_evicts } else { class.never_evicts };
         let protected = spec.protected || open.class.as_deref().is_some_and(is_system);
@@ -132,7 +158,8 @@ impl Catalog {
             }
         };
         add_own_values(&mut term.selector, open, labels);
-        if let (Some(selector), Namespaces::Named(names)) = (&open.namespaces, &mut term.namespaces) {
+        if let (Some(selector), Namespaces::Named(names)) = (&open.namespaces, &mut term.namespaces)
+        {
             let matching = self.namespaces.iter().filter(|(_, labels)| selector.matches(labels));
             names.extend(matching.map(|(name, _)| name.clone()));
         }

@@ -65,8 +65,10 @@ impl Tally {
     /// An estimate counts from the first pod's start, and deadlines from the last one's.
     fn apply(&self, terms: &mut Terms, in_one_stage: bool) {
         let deadline = self.longest_deadline.filter(|_| in_one_stage && !self.lacks_deadline);
-        let by_deadline = deadline.is_some() && terms.run_time.is_none_or(|time| Some(time) > deadline);
-        terms.started = self.starts.map(|starts| starts[usize::from(by_deadline)]).or(terms.started);
+        let by_deadline =
+            deadline.is_some() && terms.run_time.is_none_or(|time| Some(time) > deadline);
+        terms.started =
+            self.starts.map(|starts| starts[usize::from(by_deadline)]).or(terms.started);
         if by_deadline {
             terms.run_time = deadline;
         }
@@ -74,9 +76,27 @@ impl Tally {
 }
 
 impl<'a> Gangs<'a> {
-    pub(super) fn new(groups: Vec<Settled<GroupObject>>, catalog: &'a Catalog, pool: &'a mut Pool, report: &'a mut Report) -> Self {
+    pub(super) fn new(
+        groups: Vec<Settled<GroupObject>>,
+        catalog: &'a Catalog,
+        pool: &'a mut Pool,
+        report: &'a mut Report,
+    ) -> Self {
         let (taken, jobs, made, prefixes, future_pods, pods, tallies, left) = Default::default();
-        Self { catalog, pool, report, groups, taken, jobs, made, prefixes, future_pods, pods, tallies, left }
+        Self {
+            catalog,
+            pool,
+            report,
+            groups,
+            taken,
+            jobs,
+            made,
+            prefixes,
+            future_pods,
+            pods,
+            tallies,
+            left,
+        }
     }
 
     pub(super) fn declared(&self, name: &str) -> Option<&Settled<GroupObject>> {
@@ -92,7 +112,9 @@ impl<'a> Gangs<'a> {
             return self.name_taken(job, &format!("{prefix}0"));
         }
         if total > MAX_FUTURE_PODS {
-            let message = format!("with it, Jobs have more than the limit of {MAX_FUTURE_PODS} pods to create");
+            let message = format!(
+                "with it, Jobs have more than the limit of {MAX_FUTURE_PODS} pods to create"
+            );
             let error = job.diagnostic(Severity::Error, "LimitExceeded", "spec", message);
             return self.report.add(error.with_fix("ask for fewer pods"));
         }
@@ -130,7 +152,7 @@ impl<'a> Gangs<'a> {
             Membership::Alone(terms) => {
                 let mut group = group_of_one(&object, *terms, self.catalog);
                 if self.taken.contains(&group.name) || self.declared(&group.name).is_some() {
-                    group.name = group.name.replacen('/', "/pod/", 1).into();
+                    group.name = set_apart(&group.name);
                 }
                 object.pod.group = Some(group.name.clone());
                 self.made.push(block(group, fault.filter(|_| object.pod.node.is_none())));
@@ -149,7 +171,9 @@ impl<'a> Gangs<'a> {
     pub(super) fn finish(mut self, pods: Vec<Settled<PodObject>>, cluster: &mut Cluster) {
         self.pods.reserve_exact(pods.len());
         for Settled { origin, fault, mut body } in pods {
-            if let (Some(fault), None, Membership::Group(group)) = (&fault, &body.pod.node, &body.membership) {
+            if let (Some(fault), None, Membership::Group(group)) =
+                (&fault, &body.pod.node, &body.membership)
+            {
                 self.spoil(group.clone(), &origin, fault);
                 continue;
             }
@@ -161,12 +185,16 @@ impl<'a> Gangs<'a> {
             let Some(tally) = self.tallies.get(&job.name) else { continue };
             tally.apply(&mut job.terms, job.tasks.iter().all(|task| task.depends_on.is_empty()));
         }
-        let declared = self.groups.into_iter().filter(|group| !self.taken.contains(&group.origin.name));
-        let complete = |Settled { mut fault, body: GroupObject { mut group, class, .. }, .. }: Settled<_>| {
+        let declared =
+            self.groups.into_iter().filter(|group| !self.taken.contains(&group.origin.name));
+        let complete = |Settled {
+                            mut fault, body: GroupObject { mut group, class, .. }, ..
+                        }: Settled<_>| {
             self.catalog.complete_terms(&mut group.terms, class.as_ref());
             if let Some(tally) = self.tallies.get(&group.name) {
                 tally.apply(&mut group.terms, true);
-                fault = fault.or(tally.spoiled.clone().filter(|_| tally.members < group.min_member.max(1)));
+                fault = fault
+                    .or(tally.spoiled.clone().filter(|_| tally.members < group.min_member.max(1)));
             }
             block(group, fault)
         };
@@ -198,7 +226,10 @@ impl<'a> Gangs<'a> {
 }
 
 /// The pods of each of some groups.
-pub(super) fn members_of<'a>(groups: impl Iterator<Item = &'a Name>, pods: &'a [Pod]) -> HashMap<&'a Name, Vec<&'a Pod>> {
+pub(super) fn members_of<'a>(
+    groups: impl Iterator<Item = &'a Name>,
+    pods: &'a [Pod],
+) -> HashMap<&'a Name, Vec<&'a Pod>> {
     let mut members: HashMap<_, _> = groups.map(|name| (name, Vec::new())).collect();
     for pod in if members.is_empty() { &[] } else { pods } {
         if let Some(list) = pod.group.as_ref().and_then(|group| members.get_mut(group)) {
@@ -209,9 +240,22 @@ pub(super) fn members_of<'a>(groups: impl Iterator<Item = &'a Name>, pods: &'a [
 }
 
 /// A pod that a controller has yet to create, with a spec that is already complete.
-pub(super) fn future_pod(prefix: &str, index: u32, spec: Arc<PodSpec>, template: &Template, membership: Membership) -> PodObject {
+pub(super) fn future_pod(
+    prefix: &str,
+    index: u32,
+    spec: Arc<PodSpec>,
+    template: &Template,
+    membership: Membership,
+) -> PodObject {
     let pod = Pod::new(format!("{prefix}{index}"), spec).index(index).phase(template.phase());
-    PodObject { pod, open: Default::default(), membership, owner: None, started: None, deadline: template.deadline }
+    PodObject {
+        pod,
+        open: Default::default(),
+        membership,
+        owner: None,
+        started: None,
+        deadline: template.deadline,
+    }
 }
 
 /// The positions and indexes of the pods whose names are `prefix` and an index.
@@ -226,6 +270,11 @@ pub(super) fn named_after(prefix: &str, pods: &[Settled<PodObject>]) -> Vec<(usi
     };
     // The colon follows the digits in ASCII.
     (bound("0")..bound(":")).filter_map(index).collect()
+}
+
+/// A name for the group of a lone pod that no PodGroup or Job can have.
+pub(crate) fn set_apart(pod: &Name) -> Name {
+    pod.replacen('/', "/pod/", 1).into()
 }
 
 pub(crate) fn group_of_one(object: &PodObject, terms: Terms, catalog: &Catalog) -> PodGroup {

@@ -10,7 +10,7 @@ pub(crate) mod report;
 pub(crate) mod trees;
 mod volcano;
 
-use gangplank_model::{Devices, DeviceSet, Node, PodSpec};
+use gangplank_model::{DeviceSet, Devices, Node, PodSpec};
 use gangplank_resource::ResourceName;
 
 use crate::object::Objects;
@@ -73,12 +73,17 @@ pub(crate) fn link(objects: Objects, mut pool: Pool, purpose: Purpose) -> Cluste
 }
 
 pub(crate) fn shares_a_gpu(spec: &PodSpec) -> bool {
-    !spec.request.get(&ResourceName::GPU).units().is_multiple_of(ResourceName::GPU.units_per_whole())
+    !spec
+        .request
+        .get(&ResourceName::GPU)
+        .units()
+        .is_multiple_of(ResourceName::GPU.units_per_whole())
 }
 
 /// A node whose count of GPUs cannot be one of devices stays as it is.
 pub(crate) fn add_devices(node: &mut Node) {
-    let (units, whole) = (node.allocatable.get(&ResourceName::GPU).units(), ResourceName::GPU.units_per_whole());
+    let (units, whole) =
+        (node.allocatable.get(&ResourceName::GPU).units(), ResourceName::GPU.units_per_whole());
     if units.is_multiple_of(whole) && (1..=DeviceSet::CAPACITY.into()).contains(&(units / whole)) {
         node.devices = Some(Devices::new(ResourceName::GPU));
     }

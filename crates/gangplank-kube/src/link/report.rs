@@ -52,7 +52,11 @@ impl Report {
         fault
     }
 
-    pub(crate) fn settle<T: PartialEq + Debug>(&mut self, records: Vec<Record<T>>, catalog: &Catalog) -> Vec<Settled<T>> {
+    pub(crate) fn settle<T: PartialEq + Debug>(
+        &mut self,
+        records: Vec<Record<T>>,
+        catalog: &Catalog,
+    ) -> Vec<Settled<T>> {
         self.settle_with(records, catalog, |_, _| {})
     }
 
@@ -102,10 +106,21 @@ impl Report {
         inherit: fn(&mut T, &T),
     ) -> Option<Settled<T>> {
         // A written copy outranks every stored one.
-        let rank = |copy: &Record<T>| copy.origin.uid.map_or((true, 0), |_| (false, copy.origin.resource_version));
+        let rank = |copy: &Record<T>| {
+            copy.origin.uid.map_or((true, 0), |_| (false, copy.origin.resource_version))
+        };
         let best = copies.iter().map(rank).max()?;
-        let stored = copies.extract_if(.., |copy| rank(copy) != best).max_by_key(|copy| (rank(copy), copy.origin.uid));
-        let said = |copy: &Record<T>| Vec::from_iter(copy.notes.iter().filter(|note| note.diagnostic.is_error()).map(|note| note.diagnostic.summary()));
+        let stored = copies
+            .extract_if(.., |copy| rank(copy) != best)
+            .max_by_key(|copy| (rank(copy), copy.origin.uid));
+        let said = |copy: &Record<T>| {
+            Vec::from_iter(
+                copy.notes
+                    .iter()
+                    .filter(|note| note.diagnostic.is_error())
+                    .map(|note| note.diagnostic.summary()),
+            )
+        };
         let same = |a: &Record<T>, b: &Record<T>| a.body == b.body && said(a) == said(b);
         // The printed form gives an order that depends only on what the copies say.
         let differ = copies.iter().any(|copy| !same(copy, &copies[0]));
@@ -131,7 +146,8 @@ impl Report {
 
     /// The diagnostics in order, errors first, with those that stand for a whole kind folded.
     pub(crate) fn finish(mut self) -> Vec<Diagnostic> {
-        let folds = |d: &mut Diagnostic| [Diagnostic::OPTIMISTIC, Diagnostic::UNREAD].contains(&d.code);
+        let folds =
+            |d: &mut Diagnostic| [Diagnostic::OPTIMISTIC, Diagnostic::UNREAD].contains(&d.code);
         let mut general = Vec::from_iter(self.diagnostics.extract_if(.., folds));
         general.sort_unstable_by(|a, b| a.message.cmp(&b.message).then_with(|| a.cmp(b)));
         general.dedup_by(|a, b| (&a.message, &a.kind, &a.name) == (&b.message, &b.kind, &b.name));
@@ -149,7 +165,8 @@ impl Report {
 }
 
 fn conflict(kept: &Origin, other: &Origin, severity: Severity) -> Diagnostic {
-    let [here, there] = [kept, other].map(|at| format!("{}:{}", at.file.clone().unwrap_or_default(), at.line));
+    let [here, there] =
+        [kept, other].map(|at| format!("{}:{}", at.file.clone().unwrap_or_default(), at.line));
     let message = format!("it is given at {here} and at {there}, and the two differ");
     kept.diagnostic(severity, "Duplicate", "", message).with_fix("remove or rename one")
 }

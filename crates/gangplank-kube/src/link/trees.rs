@@ -7,7 +7,11 @@ use super::catalog::Catalog;
 use super::report::{Report, Settled};
 use crate::object::{HyperNode, QueueObject, SpecLines, compile_pattern};
 
-pub(super) fn queues(mut read: Vec<Settled<QueueObject>>, catalog: &mut Catalog, report: &mut Report) -> Vec<Queue> {
+pub(super) fn queues(
+    mut read: Vec<Settled<QueueObject>>,
+    catalog: &mut Catalog,
+    report: &mut Report,
+) -> Vec<Queue> {
     let all = Vec::from_iter(read.iter().map(|queue| queue.body.queue.clone()));
     blame(check_queue_tree(&all), &mut read, |queue| &queue.lines, report);
     let usable = |Settled { fault, body: QueueObject { queue, unsupported, .. }, .. }| {
@@ -23,7 +27,11 @@ pub(crate) fn usable_queue(queue: Queue, fault: Option<&Name>) -> Option<Queue> 
     if fault.is_none() { Some(queue) } else { built_in.then(|| Queue::new(queue.name).open(false)) }
 }
 
-pub(super) fn domains(mut read: Vec<Settled<HyperNode>>, nodes: &[Node], report: &mut Report) -> Vec<Domain> {
+pub(super) fn domains(
+    mut read: Vec<Settled<HyperNode>>,
+    nodes: &[Node],
+    report: &mut Report,
+) -> Vec<Domain> {
     let all = Vec::from_iter(read.iter().map(|hyper| hyper.body.domain.clone()));
     blame(check_domains(&all), &mut read, |hyper| &hyper.lines, report);
     let with_matches = |HyperNode { mut domain, patterns, .. }| {
@@ -39,7 +47,12 @@ pub(super) fn domains(mut read: Vec<Settled<HyperNode>>, nodes: &[Node], report:
 }
 
 /// Reports findings about a tree at the objects that they name, and sets aside those in error.
-fn blame<T>(findings: Vec<Finding>, read: &mut [Settled<T>], lines: fn(&T) -> &SpecLines, report: &mut Report) {
+fn blame<T>(
+    findings: Vec<Finding>,
+    read: &mut [Settled<T>],
+    lines: fn(&T) -> &SpecLines,
+    report: &mut Report,
+) {
     for finding in findings {
         let Ok(at) = read.binary_search_by(|object| object.origin.name.cmp(&finding.name)) else {
             continue;

@@ -36,16 +36,21 @@ impl Gangs<'_> {
 
     /// Renames each Job after its PodGroup, and takes what only that knows.
     fn join_pod_groups(&mut self, jobs: &mut [Settled<VolcanoJob>]) {
-        let mut owned = Vec::from_iter(self.groups.iter().filter(|group| group.body.owner.is_some()));
+        let mut owned =
+            Vec::from_iter(self.groups.iter().filter(|group| group.body.owner.is_some()));
         owned.sort_by_key(|group| group.body.group.terms.created);
-        let newest: HashMap<_, _> = owned.into_iter().map(|group| (&group.body.owner, group)).collect();
+        let newest: HashMap<_, _> =
+            owned.into_iter().map(|group| (&group.body.owner, group)).collect();
         let names: HashSet<Name> = jobs.iter().map(|job| job.origin.name.clone()).collect();
         let mut taken = HashSet::new();
         for Settled { origin, fault, body: VolcanoJob { job, stored_group, .. } } in jobs {
             let made = stored_group.as_ref().and_then(|name| self.declared(name));
             let made = made.or_else(|| newest.get(&Some(origin.name.clone())).copied());
             let free = |name: &Name| !names.contains(name) && !taken.contains(name);
-            if let Some(group) = made.filter(|group| free(&group.origin.name)).or_else(|| self.declared(&origin.name)) {
+            if let Some(group) = made
+                .filter(|group| free(&group.origin.name))
+                .or_else(|| self.declared(&origin.name))
+            {
                 let (terms, known) = (&mut job.terms, &group.body.group.terms);
                 (terms.blocked_since, terms.started) = (known.blocked_since, known.started);
                 terms.created = known.created.filter(|&time| time != Time::MAX).or(terms.created);
@@ -64,14 +69,18 @@ impl Gangs<'_> {
         let mut by_name = HashMap::new();
         for (at, job) in jobs.iter().enumerate() {
             let aliases = job.body.stored_group.iter().chain([&job.origin.name]);
-            by_name.extend(aliases.filter(|name| self.declared(name).is_none()).map(|name| (name, at)));
+            by_name.extend(
+                aliases.filter(|name| self.declared(name).is_none()).map(|name| (name, at)),
+            );
         }
         by_name.extend(jobs.iter().enumerate().map(|(at, job)| (&job.body.job.name, at)));
         let by_owner = |owner: &Name| jobs.binary_search_by(|job| job.origin.name.cmp(owner)).ok();
         let mut members = vec![Vec::new(); jobs.len()];
         for (position, pod) in pods.iter().enumerate() {
             let job = match (&pod.body.membership, &pod.body.owner) {
-                (Membership::Group(group), _) if by_name.contains_key(group) => by_name.get(group).copied(),
+                (Membership::Group(group), _) if by_name.contains_key(group) => {
+                    by_name.get(group).copied()
+                }
                 (Membership::Group(group), _) if self.declared(group).is_some() => None,
                 (_, Some(Owner::Volcano(owner))) => by_owner(owner),
                 _ => None,
@@ -83,15 +92,31 @@ impl Gangs<'_> {
         members
     }
 
-    fn add_volcano_job(&mut self, read: Settled<VolcanoJob>, members: Vec<usize>, pods: &mut Pods, surplus: &mut HashSet<Name>) {
-        let Settled { origin, mut fault, body: VolcanoJob { mut job, templates, class, creates_pods, .. } } = read;
+    fn add_volcano_job(
+        &mut self,
+        read: Settled<VolcanoJob>,
+        members: Vec<usize>,
+        pods: &mut Pods,
+        surplus: &mut HashSet<Name>,
+    ) {
+        let Settled {
+            origin,
+            mut fault,
+            body: VolcanoJob { mut job, templates, class, creates_pods, .. },
+        } = read;
         self.catalog.complete_terms(&mut job.terms, class.as_ref());
         let mut unnamed: HashSet<usize> = members.iter().copied().collect();
         for &at in &members {
             pods[at].body.membership = Membership::Group(job.name.clone());
         }
-        let batch = |task: &Task| (format!("{}-{}-", origin.name.as_str(), task.name.as_str()), task.replicas * u32::from(creates_pods));
-        let batches = if fault.is_none() { Vec::from_iter(job.tasks.iter().map(batch)) } else { Vec::new() };
+        let batch = |task: &Task| {
+            (
+                format!("{}-{}-", origin.name.as_str(), task.name.as_str()),
+                task.replicas * u32::from(creates_pods),
+            )
+        };
+        let batches =
+            if fault.is_none() { Vec::from_iter(job.tasks.iter().map(batch)) } else { Vec::new() };
         let mut existing = vec![HashSet::new(); batches.len()];
         for (position, (prefix, wanted)) in batches.iter().enumerate() {
             let (task, template) = (&job.tasks[position], &templates[position]);
@@ -110,8 +135,13 @@ impl Gangs<'_> {
                 existing[position].insert(index);
                 (object.pod.task, object.pod.index) = (task.name.clone(), index);
                 // A written Job says what the stored pods that have not started should become.
-                if origin.uid.is_none() && pod_origin.uid.is_some() && object.pod.node.is_none() && !object.has_ended() {
-                    (object.pod.spec, object.open) = (self.spec_at(task, template, index), template.open.clone());
+                if origin.uid.is_none()
+                    && pod_origin.uid.is_some()
+                    && object.pod.node.is_none()
+                    && !object.has_ended()
+                {
+                    (object.pod.spec, object.open) =
+                        (self.spec_at(task, template, index), template.open.clone());
                     surplus.extend((index >= task.replicas).then(|| pod_origin.name.clone()));
                 }
             }
@@ -120,10 +150,14 @@ impl Gangs<'_> {
             return self.made.push(block(stand_in(job), Some(fault)));
         }
         let mut otherwise_named: HashMap<Name, usize> = HashMap::new();
-        for object in unnamed.iter().map(|&at| &pods[at].body).filter(|object| !object.pod.terminating) {
+        for object in
+            unnamed.iter().map(|&at| &pods[at].body).filter(|object| !object.pod.terminating)
+        {
             *otherwise_named.entry_ref(&object.pod.task).or_default() += 1;
         }
-        for (((task, template), (prefix, wanted)), existing) in job.tasks.iter_mut().zip(&templates).zip(batches).zip(existing) {
+        for (((task, template), (prefix, wanted)), existing) in
+            job.tasks.iter_mut().zip(&templates).zip(batches).zip(existing)
+        {
             self.catalog.complete_spec(&mut task.spec, &template.open, self.pool);
             if self.report.purpose == Purpose::Plan {
                 let missing = (0..wanted).filter(|index| !existing.contains(index));
@@ -138,19 +172,31 @@ impl Gangs<'_> {
     /// without any, all the pods of a task share one.
     fn spec_at(&mut self, task: &Task, template: &Template, index: u32) -> Arc<PodSpec> {
         match partition_of(task, index) {
-            Some(id) => self.pool.specs.share(PodSpec::clone(&template.spec).label(PARTITION_LABEL, id.to_string())),
+            Some(id) => self
+                .pool
+                .specs
+                .share(PodSpec::clone(&template.spec).label(PARTITION_LABEL, id.to_string())),
             None => template.spec.clone(),
         }
     }
 
-    fn add_future_pods(&mut self, group: &Name, task: &Task, template: &Template, prefix: &str, indexes: impl Iterator<Item = u32>) {
+    fn add_future_pods(
+        &mut self,
+        group: &Name,
+        task: &Task,
+        template: &Template,
+        prefix: &str,
+        indexes: impl Iterator<Item = u32>,
+    ) {
         let (mut spec, mut partition) = (task.spec.clone(), None);
         for index in indexes {
             if partition != partition_of(task, index) {
-                (spec, partition) = (self.spec_at(task, template, index), partition_of(task, index));
+                (spec, partition) =
+                    (self.spec_at(task, template, index), partition_of(task, index));
                 self.catalog.complete_spec(&mut spec, &template.open, self.pool);
             }
-            let mut object = future_pod(prefix, index, spec.clone(), template, Membership::Group(group.clone()));
+            let mut object =
+                future_pod(prefix, index, spec.clone(), template, Membership::Group(group.clone()));
             object.pod.task = task.name.clone();
             self.add_pod(object, None);
         }

@@ -120,13 +120,15 @@ impl Scope<'_> {
 
     /// `minResources`, which repeats each amount under the keys of a ResourceQuota.
     pub(super) fn plain_amounts(&mut self, map: Value<'_>) -> Resources {
-        let plain = |key: &str| !["count/", "requests.", "limits."].iter().any(|p| key.starts_with(p));
+        let plain =
+            |key: &str| !["count/", "requests.", "limits."].iter().any(|p| key.starts_with(p));
         let entries = self.quantities_where(map, plain);
         self.amounts_of(entries)
     }
 
     pub(super) fn limits(&mut self, map: Value<'_>) -> Limits {
         let entries = self.quantities(map).into_iter();
-        Limits::from_quantities(entries.map(|entry| (entry.resource, entry.quantity))).unwrap_or_default()
+        Limits::from_quantities(entries.map(|entry| (entry.resource, entry.quantity)))
+            .unwrap_or_default()
     }
 }

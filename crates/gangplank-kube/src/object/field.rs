@@ -47,7 +47,10 @@ impl Scope<'_> {
     }
 
     #[inline]
-    pub(super) fn items<'v>(&mut self, list: Value<'v>) -> impl Iterator<Item = Value<'v>> + use<'v> {
+    pub(super) fn items<'v>(
+        &mut self,
+        list: Value<'v>,
+    ) -> impl Iterator<Item = Value<'v>> + use<'v> {
         if !matches!(list.shape(), Shape::List | Shape::Null) {
             self.wrong_type(list, "a list");
         }
@@ -146,7 +149,12 @@ impl Scope<'_> {
     fn unknown_word(&mut self, value: Value<'_>, words: &[&str]) {
         let fix = likely(value.text(), words.iter().copied())
             .map_or_else(|| format!("use one of {}", words.join(", ")), did_you_mean);
-        self.error(value, "UnknownValue", &format!("{} is not allowed", quoted(value.text())), &fix);
+        self.error(
+            value,
+            "UnknownValue",
+            &format!("{} is not allowed", quoted(value.text())),
+            &fix,
+        );
     }
 
     /// Also in the spellings of YAML 1.1, which kubectl reads.
@@ -173,7 +181,11 @@ impl Scope<'_> {
 
     /// A field that holds an integer within a range.
     #[inline]
-    pub(super) fn integer<T: TryFrom<i64>>(&mut self, value: Value<'_>, range: [i64; 2]) -> Option<T> {
+    pub(super) fn integer<T: TryFrom<i64>>(
+        &mut self,
+        value: Value<'_>,
+        range: [i64; 2],
+    ) -> Option<T> {
         let number = self.integer_in_text(value, range)?;
         self.unquote(value);
         Some(number)

@@ -50,14 +50,15 @@ impl Scope<'_> {
                 self.repeated(value);
             }
         }
-        group.sub_groups = self.each(policies, |scope, policy| Some(scope.sub_group_policy(policy)));
+        group.sub_groups =
+            self.each(policies, |scope, policy| Some(scope.sub_group_policy(policy)));
         self.adopt(check_group(&group));
         let owner = self.sibling(meta.owning_job("batch.volcano.sh"));
         GroupObject { group, class: self.class(class), owner }
     }
 
     fn new_group(&mut self, meta: &Meta<'_>, minimum: Value<'_>, status: Value<'_>) -> PodGroup {
-        let mut group = PodGroup::new(&self.origin.name, self.count(minimum).unwrap_or(0));
+        let mut group = PodGroup::new(self.origin.name.clone(), self.count(minimum).unwrap_or(0));
         group.terms = terms_of(meta);
         let (mut blocked, mut started) = (None, None);
         self.conditions(status.get("conditions"), |c| match (c.kind, c.holds) {
@@ -74,7 +75,14 @@ impl Scope<'_> {
     fn sub_group_policy(&mut self, value: Value<'_>) -> SubGroupPolicy {
         let [name, selector, keys, size, minimum, topology] = self.fields(
             value,
-            ["name", "labelSelector", "matchLabelKeys", "subGroupSize", "minSubGroups", "networkTopology"],
+            [
+                "name",
+                "labelSelector",
+                "matchLabelKeys",
+                "subGroupSize",
+                "minSubGroups",
+                "networkTopology",
+            ],
             &[],
         );
         let name = self.name(name).unwrap_or_default();
@@ -112,10 +120,12 @@ impl Scope<'_> {
         let mut group = self.new_group(&meta, minimum, status);
         group.min_member = group.min_member.max(1);
         group.terms.priority = self.integer(priority, INT32);
-        group.terms.indivisible = self.choice(disruption, &[("Pod", false), ("PodGroup", true)]) == Some(true);
+        group.terms.indivisible =
+            self.choice(disruption, &[("Pod", false), ("PodGroup", true)]) == Some(true);
         group.terms.topology = self.topology_key(constraints);
         if claims.has_children() {
-            group.terms.blocker = Some(Blocker::Unsupported(self.unsupported(claims, "resourceClaims")));
+            group.terms.blocker =
+                Some(Blocker::Unsupported(self.unsupported(claims, "resourceClaims")));
         }
         let class = if priority.is_null() { self.class(class) } else { self.name(class) };
         GroupObject { group, class, owner: None }

@@ -52,7 +52,15 @@ impl Scope<'_> {
         let (meta, spec, status) = self.open();
         let [tasks, minimum, queue, class, topology, estimate, volumes] = self.fields(
             spec,
-            ["tasks", "minAvailable", "queue", "priorityClassName", "networkTopology", "runningEstimate", "volumes"],
+            [
+                "tasks",
+                "minAvailable",
+                "queue",
+                "priorityClassName",
+                "networkTopology",
+                "runningEstimate",
+                "volumes",
+            ],
             ignored!(schedulerName maxRetry minSuccess policies plugins ttlSecondsAfterFinished),
         );
         self.conditions(status.get("conditions"), drop);
@@ -96,7 +104,15 @@ impl Scope<'_> {
     ) -> (Task, Template) {
         let [name, replicas, minimum, template, depends_on, partitions, numa] = self.fields(
             value,
-            ["name", "replicas", "minAvailable", "template", "dependsOn", "partitionPolicy", "topologyPolicy"],
+            [
+                "name",
+                "replicas",
+                "minAvailable",
+                "template",
+                "dependsOn",
+                "partitionPolicy",
+                "topologyPolicy",
+            ],
             ignored!(maxRetry policies),
         );
         self.check_name(name);
@@ -114,16 +130,23 @@ impl Scope<'_> {
             self.optimistic(numa, "a NUMA policy");
         }
         if replicas.is_null() && self.origin.uid.is_none() {
-            self.warn(value, "NoReplicas", "it sets no replicas, so it has no pods", "set replicas");
+            self.warn(
+                value,
+                "NoReplicas",
+                "it sets no replicas, so it has no pods",
+                "set replicas",
+            );
         }
         let errors = self.errors;
-        let mut task = Task::with_spec(&name, self.count(replicas).unwrap_or(0), template.spec.clone());
+        let mut task =
+            Task::with_spec(&name, self.count(replicas).unwrap_or(0), template.spec.clone());
         task.min_available = self.count(minimum);
         task.partitions = self.partitions(partitions);
         *counts_known &= self.errors == errors;
         let [names, iteration] = self.fields(depends_on, ["name", "iteration"], &[]);
         task.depends_on = self.names(names);
-        task.any_dependency = self.choice(iteration, &[("all", false), ("any", true)]) == Some(true);
+        task.any_dependency =
+            self.choice(iteration, &[("all", false), ("any", true)]) == Some(true);
         (task, template)
     }
 
@@ -158,10 +181,16 @@ impl Scope<'_> {
             let minimum = meta.marks.annotations.get("scheduling.volcano.sh/group-min-member");
             if !minimum.is_null() {
                 let message = "it is not read, so each pod is placed alone";
-                self.warn(minimum, "NotAGang", message, "add a PodGroup, and name it in the template");
+                self.warn(
+                    minimum,
+                    "NotAGang",
+                    message,
+                    "add a PodGroup, and name it in the template",
+                );
             }
         }
-        let labels = [("batch.kubernetes.io/job-name", meta.bare_name), ("job-name", meta.bare_name)];
+        let labels =
+            [("batch.kubernetes.io/job-name", meta.bare_name), ("job-name", meta.bare_name)];
         let template = self.job_template(marks, pod_spec, &labels, spec.absent());
         self.adopt(check_pod_spec(&template.spec));
         BatchJob {

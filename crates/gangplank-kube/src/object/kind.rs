@@ -18,13 +18,18 @@ pub(crate) enum Kind {
 }
 
 const VOLCANO: &str = "scheduling.volcano.sh/v1beta1";
-const KUBE_BATCH: [&str; 2] = ["scheduling.incubator.k8s.io/v1alpha1", "scheduling.sigs.dev/v1alpha2"];
+const KUBE_BATCH: [&str; 2] =
+    ["scheduling.incubator.k8s.io/v1alpha1", "scheduling.sigs.dev/v1alpha2"];
 const COSCHEDULING: [&str; 2] = ["scheduling.x-k8s.io/v1alpha1", "scheduling.sigs.k8s.io/v1alpha1"];
 
 /// Each kind's name and API versions, the commonest first.
 const KINDS: [(Kind, &str, &[&str]); 11] = [
     (Kind::Pod, "Pod", &["v1"]),
-    (Kind::PodGroup, "PodGroup", &[VOLCANO, KUBE_BATCH[0], KUBE_BATCH[1], COSCHEDULING[0], COSCHEDULING[1]]),
+    (
+        Kind::PodGroup,
+        "PodGroup",
+        &[VOLCANO, KUBE_BATCH[0], KUBE_BATCH[1], COSCHEDULING[0], COSCHEDULING[1]],
+    ),
     (Kind::Node, "Node", &["v1"]),
     (Kind::VolcanoJob, "Job", &["batch.volcano.sh/v1alpha1"]),
     (Kind::BatchJob, "Job", &["batch/v1"]),
@@ -73,13 +78,18 @@ pub(super) enum Stranger {
     /// It may stand for pods, which we do not expand.
     Unread,
     /// It is a slip for one of ours.
-    NearMiss { field: &'static str, message: String, fix: String },
+    NearMiss {
+        field: &'static str,
+        message: String,
+        fix: String,
+    },
 }
 
 impl Kind {
     #[inline]
     pub(super) fn of(api_version: &str, kind: &str) -> Option<Self> {
-        let known = KINDS.iter().find(|(_, name, apis)| *name == kind && apis.contains(&api_version));
+        let known =
+            KINDS.iter().find(|(_, name, apis)| *name == kind && apis.contains(&api_version));
         known.map(|&(kind, ..)| kind)
     }
 
@@ -88,12 +98,17 @@ impl Kind {
     }
 
     pub(super) fn is_namespaced(self) -> bool {
-        !matches!(self, Self::Node | Self::Namespace | Self::PriorityClass | Self::Queue | Self::HyperNode)
+        !matches!(
+            self,
+            Self::Node | Self::Namespace | Self::PriorityClass | Self::Queue | Self::HyperNode
+        )
     }
 
     /// Whether a kind, however it is capitalised, is one of ours that has no namespace.
     pub(super) fn is_cluster_wide(written: &str) -> bool {
-        KINDS.iter().any(|(kind, name, _)| !kind.is_namespaced() && name.eq_ignore_ascii_case(written))
+        KINDS
+            .iter()
+            .any(|(kind, name, _)| !kind.is_namespaced() && name.eq_ignore_ascii_case(written))
     }
 
     pub(super) fn manifest_path(self, model_path: &str) -> String {
@@ -149,5 +164,7 @@ fn is_another_projects<'k>(api_version: &str, ours: impl Iterator<Item = &'k str
         api_version.split('/').next().unwrap_or_default()
     }
     let written = group(api_version);
-    written.contains('.') && !written.contains("volcano") && likely(written, ours.map(group)).is_none()
+    written.contains('.')
+        && !written.contains("volcano")
+        && likely(written, ours.map(group)).is_none()
 }

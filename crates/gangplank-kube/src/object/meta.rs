@@ -4,10 +4,10 @@ use std::num::NonZeroU64;
 
 use gangplank_model::{Name, Time};
 
+use super::Kind;
 use super::record::Need;
 use super::scope::Scope;
 use super::wording::quoted;
-use super::Kind;
 use crate::syntax::Value;
 
 pub(super) const PREEMPTABLE: &str = "volcano.sh/preemptable";
@@ -80,21 +80,22 @@ impl<'a> Scope<'a> {
         // Whether it is stored decides what is said of unknown fields, so this comes first.
         let uid = self.text(metadata.get("uid"));
         self.origin.uid = (!uid.is_empty()).then(|| stable_hash(uid));
-        let [name, namespace, labels, annotations, created, version, owners, deleted, prefix] = self.fields(
-            metadata,
-            [
-                "name",
-                "namespace",
-                "labels",
-                "annotations",
-                "creationTimestamp",
-                "resourceVersion",
-                "ownerReferences",
-                "deletionTimestamp",
-                "generateName",
-            ],
-            UNUSED_METADATA,
-        );
+        let [name, namespace, labels, annotations, created, version, owners, deleted, prefix] =
+            self.fields(
+                metadata,
+                [
+                    "name",
+                    "namespace",
+                    "labels",
+                    "annotations",
+                    "creationTimestamp",
+                    "resourceVersion",
+                    "ownerReferences",
+                    "deletionTimestamp",
+                    "generateName",
+                ],
+                UNUSED_METADATA,
+            );
         let bare_name = match self.text(name) {
             "" => self.text(prefix).trim_end_matches('-'),
             name => name,

@@ -14,6 +14,7 @@ mod policy;
 mod queue;
 mod record;
 mod scope;
+mod selector;
 mod topology;
 mod wording;
 
@@ -22,7 +23,9 @@ use gangplank_model::{DisruptionBudget, Labels, Name, Node, Time};
 pub(crate) use group::GroupObject;
 pub(crate) use job::{BatchJob, VolcanoJob};
 pub(crate) use kind::Kind;
-pub(crate) use pod::{Membership, NAMESPACE_LABEL, Open, OpenTerm, Owner, PodObject, Slot, Template};
+pub(crate) use pod::{
+    Membership, NAMESPACE_LABEL, Open, OpenTerm, Owner, PodObject, Slot, Template,
+};
 pub(crate) use policy::Class;
 pub(crate) use queue::QueueObject;
 pub(crate) use record::{Need, Origin, Record, SpecLines};
@@ -90,10 +93,13 @@ impl Sink for Collector<'_> {
         let (mut next, mut waiting) = (Some((value, list)), Vec::new());
         while let Some((value, list)) = next {
             let (api_version, kind) = type_of(value, list);
-            let items = if value.shape() == syntax::Shape::List { value } else { value.get("items") };
+            let items =
+                if value.shape() == syntax::Shape::List { value } else { value.get("items") };
             if let Some(kind) = Kind::of(api_version, kind) {
                 self.object(value, kind);
-            } else if items.shape() == syntax::Shape::List || (items.is_null() && kind.ends_with("List")) {
+            } else if items.shape() == syntax::Shape::List
+                || (items.is_null() && kind.ends_with("List"))
+            {
                 waiting.extend(items.items().map(|item| (item, value)));
             } else if value.has_children() || !value.text().is_empty() {
                 self.stranger(value, api_version, kind);
@@ -156,10 +162,14 @@ impl Collector<'_> {
                 warning("NotAnObject", "this has no apiVersion or kind, and is skipped".into())
             }
             Stranger::Harmless => return,
-            Stranger::Unheeded => warning(Diagnostic::OPTIMISTIC, Diagnostic::optimistic_message(kind)),
+            Stranger::Unheeded => {
+                warning(Diagnostic::OPTIMISTIC, Diagnostic::optimistic_message(kind))
+            }
             Stranger::Unread => {
-                let message = format!("the kind {} is not read, and stands for no pods", Name::from(kind));
-                warning(Diagnostic::UNREAD, message).with_fix("to plan its pods, add them to the input")
+                let message =
+                    format!("the kind {} is not read, and stands for no pods", Name::from(kind));
+                warning(Diagnostic::UNREAD, message)
+                    .with_fix("to plan its pods, add them to the input")
             }
             Stranger::NearMiss { field, message, fix } => {
                 line = value.path_to(value.get(field)).1;

@@ -7,7 +7,8 @@ use super::scope::Scope;
 use crate::syntax::Value;
 
 pub(super) const CORDON_TAINT: &str = "node.kubernetes.io/unschedulable";
-const UNREADY_TAINTS: [&str; 2] = ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"];
+const UNREADY_TAINTS: [&str; 2] =
+    ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"];
 
 pub(super) const EFFECTS: [(&str, TaintEffect); 3] = [
     ("NoSchedule", TaintEffect::Forbid),
@@ -35,7 +36,7 @@ impl Scope<'_> {
             let at = allocatable.or(status).or(self.root);
             self.warn(at, "NoResources", "it offers no resources", "set status.allocatable");
         }
-        let mut node = Node::new(&self.origin.name, self.amounts(allocatable.or(capacity)));
+        let mut node = Node::new(self.origin.name.clone(), self.amounts(allocatable.or(capacity)));
         node.labels = self.labels(meta.marks.labels);
         node.cordoned = self.flag(unschedulable).unwrap_or(false);
         self.conditions(conditions, |c| node.ready &= c.kind != "Ready" || c.holds);

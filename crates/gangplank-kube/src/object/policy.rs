@@ -52,11 +52,17 @@ impl Scope<'_> {
         );
         if allowed.is_null() {
             let message = "it has no status.disruptionsAllowed, so it allows no eviction";
-            self.warn(status.or(self.root), "NoStatus", message, "take it from a cluster, or set that");
+            self.warn(
+                status.or(self.root),
+                "NoStatus",
+                message,
+                "take it from a cluster, or set that",
+            );
         }
         self.conditions(conditions, drop);
         let selector = self.label_selector(selector).unwrap_or_else(Selector::nothing);
-        let mut budget = DisruptionBudget::new(&self.origin.name, selector, 0).namespace(&self.namespace);
+        let mut budget =
+            DisruptionBudget::new(&self.origin.name, selector, 0).namespace(&self.namespace);
         for (pod, _) in self.entries(disrupted) {
             budget.disrupted.push(self.session.pool.join(&self.namespace, pod).into());
         }

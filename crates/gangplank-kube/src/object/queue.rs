@@ -8,7 +8,8 @@ use super::record::SpecLines;
 use super::scope::Scope;
 use crate::syntax::Value;
 
-const STATES: [(&str, bool); 4] = [("Open", true), ("Closing", false), ("Closed", false), ("Unknown", false)];
+const STATES: [(&str, bool); 4] =
+    [("Open", true), ("Closing", false), ("Closed", false), ("Unknown", false)];
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct QueueObject {
@@ -21,7 +22,20 @@ pub(crate) struct QueueObject {
 impl Scope<'_> {
     pub(super) fn queue(&mut self) -> QueueObject {
         let (meta, spec, status) = self.open();
-        let [weight, capability, deserved, guarantee, reclaimable, priority, parent, limit, old_limit, old_state, affinity, strategy] = self.fields(
+        let [
+            weight,
+            capability,
+            deserved,
+            guarantee,
+            reclaimable,
+            priority,
+            parent,
+            limit,
+            old_limit,
+            old_state,
+            affinity,
+            strategy,
+        ] = self.fields(
             spec,
             [
                 "weight",
@@ -53,14 +67,20 @@ impl Scope<'_> {
         queue.weight = self.count(weight).unwrap_or(1).max(1);
         queue.priority = self.integer(priority, INT32).unwrap_or(0);
         queue.reclaimable = self.flag(reclaimable).unwrap_or(true);
-        queue.open = [state, old_state].map(|state| self.choice(state, &STATES)).iter().all(|&open| open != Some(false));
-        let annotated = self.integer_in_text(annotations.get("gangplank/max-running-groups"), COUNT);
-        queue.max_running_groups = [self.count(limit), self.count(old_limit), annotated].into_iter().flatten().min();
+        queue.open = [state, old_state]
+            .map(|state| self.choice(state, &STATES))
+            .iter()
+            .all(|&open| open != Some(false));
+        let annotated =
+            self.integer_in_text(annotations.get("gangplank/max-running-groups"), COUNT);
+        queue.max_running_groups =
+            [self.count(limit), self.count(old_limit), annotated].into_iter().flatten().min();
         self.adopt(check_queue(&queue));
 
         self.unheeded_queue_settings(annotations, strategy);
         let lists = self.entries(affinity).flat_map(|(_, rule)| rule.entries());
-        let has_affinity = lists.clone().any(|(_, groups)| groups.has_children() || !groups.text().is_empty());
+        let has_affinity =
+            lists.clone().any(|(_, groups)| groups.has_children() || !groups.text().is_empty());
         let unsupported = has_affinity.then(|| self.unsupported(affinity, "Queue affinity"));
         QueueObject { queue, unsupported, lines: SpecLines::of(spec) }
     }

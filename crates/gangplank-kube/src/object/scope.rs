@@ -98,7 +98,9 @@ impl<'a> Scope<'a> {
 
     pub(super) fn missing(&mut self, parent: Value<'_>, key: &str) {
         let at = parent.or(self.root);
-        if let Some(note) = self.report(Severity::Error, at, "MissingField", ["it is missing", "set it"]) {
+        if let Some(note) =
+            self.report(Severity::Error, at, "MissingField", ["it is missing", "set it"])
+        {
             let Diagnostic { field, .. } = &mut note.diagnostic;
             let dot = if field.is_empty() { "" } else { "." };
             *field = [field.as_str(), dot, key].concat().into();

@@ -29,7 +29,7 @@ impl Scope<'_> {
         if tier.is_null() {
             self.missing(self.root, "spec.tier");
         }
-        let domain = Domain::new(&self.origin.name, self.count(tier).unwrap_or(0));
+        let domain = Domain::new(self.origin.name.clone(), self.count(tier).unwrap_or(0));
         let mut read = HyperNode { domain, patterns: Vec::new(), lines: SpecLines::of(spec) };
         read.domain.tier_name = self.name(tier_name);
         for member in self.items(members) {
@@ -62,7 +62,9 @@ impl Scope<'_> {
         } else {
             match self.label_selector(labels).filter(|selector| !selector.requirements.is_empty()) {
                 Some(selector) => into.domain.selectors.push(selector),
-                None => self.warn(labels, "MatchesNothing", "it is empty, so it matches nothing", ""),
+                None => {
+                    self.warn(labels, "MatchesNothing", "it is empty, so it matches nothing", "")
+                }
             }
         }
     }
@@ -73,7 +75,12 @@ impl Scope<'_> {
         let Err(error) = compile_pattern(&pattern) else { return Some(pattern) };
         let error = error.to_string();
         let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
-        self.error(at, "MalformedPattern", &format!("it does not compile: {}", Name::from(cause)), "");
+        self.error(
+            at,
+            "MalformedPattern",
+            &format!("it does not compile: {}", Name::from(cause)),
+            "",
+        );
         None
     }
 
@@ -81,7 +88,8 @@ impl Scope<'_> {
         if value.is_null() {
             return None;
         }
-        let [mode, tier, name] = self.fields(value, ["mode", "highestTierAllowed", "highestTierName"], &[]);
+        let [mode, tier, name] =
+            self.fields(value, ["mode", "highestTierAllowed", "highestTierName"], &[]);
         let within = match (self.count(tier), self.name(name)) {
             (None, None) => Within::AnyTier,
             (Some(tier), None) => Within::Tier(tier),

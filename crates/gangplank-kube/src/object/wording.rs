@@ -11,7 +11,10 @@ pub(super) fn quoted(text: &str) -> String {
 }
 
 /// The known word that `written` is a slip for, if one is close enough.
-pub(super) fn likely<'k>(written: &str, known: impl IntoIterator<Item = &'k str>) -> Option<&'k str> {
+pub(super) fn likely<'k>(
+    written: &str,
+    known: impl IntoIterator<Item = &'k str>,
+) -> Option<&'k str> {
     if written.len() > MAX_QUOTED_CHARS {
         return None;
     }

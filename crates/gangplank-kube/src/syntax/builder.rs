@@ -84,7 +84,8 @@ impl<'a> Builder<'a> {
         };
         let (value, list) = (self.tape.value(ended.at), self.tape.value(list));
         let known = |key| !value.get(key).is_null() || !list.get(key).is_null();
-        if !list.is_null() && !(known("kind") && known("apiVersion")) {
+        let typed = list.is_null() || (known("kind") && known("apiVersion"));
+        if !typed {
             return;
         }
         self.sink.take(value, list);

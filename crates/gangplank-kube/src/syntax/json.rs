@@ -118,7 +118,8 @@ impl Parser<'_> {
     fn bare(&mut self) -> Result<(), Stop> {
         let start = self.at;
         let shape = if matches!(self.bytes.get(start), Some(b'-' | b'0'..=b'9')) {
-            let numeric = |byte: &&u8| matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E');
+            let numeric =
+                |byte: &&u8| matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E');
             self.at += self.bytes[start..].iter().take_while(numeric).count();
             Shape::Bare
         } else if self.eat("true") || self.eat("false") {

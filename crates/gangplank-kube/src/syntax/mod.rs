@@ -42,7 +42,8 @@ pub(crate) fn parse(bytes: &[u8], sink: &mut dyn Sink) -> Result<(), Fault> {
         Err(json::Stop::Broken(fault)) => Err(fault),
         Err(json::Stop::NotJson(as_json)) => {
             sink.restart();
-            let further = |as_yaml: Fault| if as_yaml.line > as_json.line { as_yaml } else { as_json };
+            let further =
+                |as_yaml: Fault| if as_yaml.line > as_json.line { as_yaml } else { as_json };
             yaml::parse(&text, sink).map_err(further)
         }
     }

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use gangplank_model::Name;
-use hashbrown::{HashMap, HashSet};
 use granit_parser::{Event, Options, Parser, ScalarKind, Tag};
+use hashbrown::{HashMap, HashSet};
 
 use super::Fault;
 use super::builder::{Builder, ROOT, Sink};
@@ -65,7 +65,8 @@ impl Loader<'_> {
         match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
                 let is_string = |tag: &Tag| tag.is_yaml_core_schema_tag("str");
-                let bare = style.kind() == ScalarKind::Plain && !tag.as_deref().is_some_and(is_string);
+                let bare =
+                    style.kind() == ScalarKind::Plain && !tag.as_deref().is_some_and(is_string);
                 self.scalar(&value, bare, anchor_id)
             }
             Event::MappingStart { anchor_id, .. } => self.begin(Shape::Map, anchor_id),

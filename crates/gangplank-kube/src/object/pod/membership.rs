@@ -9,7 +9,8 @@ use crate::object::wording::likely;
 use crate::syntax::Value;
 
 const GROUP_ANNOTATION: &str = "scheduling.k8s.io/group-name";
-const GROUP_LABELS: [&str; 2] = ["scheduling.x-k8s.io/pod-group", "pod-group.scheduling.sigs.k8s.io"];
+const GROUP_LABELS: [&str; 2] =
+    ["scheduling.x-k8s.io/pod-group", "pod-group.scheduling.sigs.k8s.io"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Membership {
@@ -21,7 +22,11 @@ pub(crate) enum Membership {
 }
 
 impl Scope<'_> {
-    pub(in crate::object) fn membership(&mut self, marks: Marks<'_>, spec: Value<'_>) -> Membership {
+    pub(in crate::object) fn membership(
+        &mut self,
+        marks: Marks<'_>,
+        spec: Value<'_>,
+    ) -> Membership {
         let scheduler = self.text(spec.get("schedulerName"));
         let named_us = self.session.schedulers.iter().any(|name| *name == scheduler);
         if !named_us && !self.session.takes_all_groups {

@@ -59,7 +59,14 @@ impl Scope<'_> {
         let (meta, spec, status) = self.open();
         let [phase, conditions, started, nominated, containers, init_containers] = self.fields(
             status,
-            ["phase", "conditions", "startTime", "nominatedNodeName", "containerStatuses", "initContainerStatuses"],
+            [
+                "phase",
+                "conditions",
+                "startTime",
+                "nominatedNodeName",
+                "containerStatuses",
+                "initContainerStatuses",
+            ],
             ignored!(
                 hostIP hostIPs podIP podIPs qosClass observedGeneration message reason resize
                 ephemeralContainerStatuses resourceClaimStatuses extendedResourceClaimStatus
@@ -102,7 +109,14 @@ impl Scope<'_> {
         (pod.phase, pod.terminating, pod.node) = (phase, meta.deleting, node);
         pod.nominated_node = self.name(nominated).filter(|_| unbound);
         let (owner, started) = (self.owner(&meta), self.time(started));
-        PodObject { pod, open: template.open, membership, owner, started, deadline: template.deadline }
+        PodObject {
+            pod,
+            open: template.open,
+            membership,
+            owner,
+            started,
+            deadline: template.deadline,
+        }
     }
 
     fn owner(&mut self, meta: &Meta<'_>) -> Option<Owner> {

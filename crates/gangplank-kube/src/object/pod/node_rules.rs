@@ -8,8 +8,10 @@ use crate::object::node::{CORDON_TAINT, EFFECTS};
 use crate::object::scope::Scope;
 use crate::syntax::Value;
 
-pub(super) const STRENGTHS: [&str; 2] =
-    ["requiredDuringSchedulingIgnoredDuringExecution", "preferredDuringSchedulingIgnoredDuringExecution"];
+pub(super) const STRENGTHS: [&str; 2] = [
+    "requiredDuringSchedulingIgnoredDuringExecution",
+    "preferredDuringSchedulingIgnoredDuringExecution",
+];
 
 impl Scope<'_> {
     /// `pinned` is the `nodeName` of a template: its pods can go nowhere else.
@@ -88,7 +90,9 @@ impl Scope<'_> {
         (toleration.key, toleration.effect) = (self.name(key), self.choice(effect, &EFFECTS));
         match (any_value, self.name(value)) {
             (true, None) => {}
-            (true, Some(_)) => self.warn(value, "UnusedValue", "Exists takes no value", "remove it"),
+            (true, Some(_)) => {
+                self.warn(value, "UnusedValue", "Exists takes no value", "remove it")
+            }
             (false, _) if toleration.key.is_none() => self.missing(entry, "key"),
             (false, value) => toleration.value = Some(value.unwrap_or_default()),
         }

@@ -72,7 +72,14 @@ impl Scope<'_> {
     fn pod_term(&mut self, value: Value<'_>, slot: Slot, open: &mut Vec<OpenTerm>) -> PodTerm {
         let [selector, _, listed, selected, match_keys, mismatch_keys] = self.fields(
             value,
-            ["labelSelector", "topologyKey", "namespaces", "namespaceSelector", "matchLabelKeys", "mismatchLabelKeys"],
+            [
+                "labelSelector",
+                "topologyKey",
+                "namespaces",
+                "namespaceSelector",
+                "matchLabelKeys",
+                "mismatchLabelKeys",
+            ],
             &[],
         );
         let selector = self.label_selector(selector).unwrap_or_else(Selector::nothing);

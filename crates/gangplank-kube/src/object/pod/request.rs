@@ -80,7 +80,9 @@ impl Scope<'_> {
                     self.apply_resize(&mut request, status, infeasible);
                 }
                 usage.request.merge(&request, u128::saturating_add);
-                usage.ports.extend(self.each(ports, |scope, port| scope.host_port(port, host_network)));
+                usage
+                    .ports
+                    .extend(self.each(ports, |scope, port| scope.host_port(port, host_network)));
             }
         }
         usage.request.merge(&startup, u128::max);
@@ -97,7 +99,11 @@ impl Scope<'_> {
             };
             if !quantity.is_whole() && resource.as_str().contains('/') {
                 let message = format!("{} is not a whole number", quoted(at.text()));
-                let fix = if resource.is_gpu() { "for part of a GPU, use the annotation gpu-fraction" } else { "" };
+                let fix = if resource.is_gpu() {
+                    "for part of a GPU, use the annotation gpu-fraction"
+                } else {
+                    ""
+                };
                 self.error(at, "FractionalAmount", &message, fix);
                 amount = amount.next_multiple_of(WHOLE);
             }
@@ -109,9 +115,15 @@ impl Scope<'_> {
     fn requests_and_limits(&mut self, resources: Value<'_>) -> [Thousandths; 2] {
         let lists = self.fields(resources, ["requests", "limits"], &["claims"]);
         let [requests, limits] = lists.map(|list| self.thousandths(list));
-        for (resource, _) in limits.0.iter().filter(|(name, most)| requests.get(name) > Some(*most)) {
+        for (resource, _) in limits.0.iter().filter(|(name, most)| requests.get(name) > Some(*most))
+        {
             let message = "Kubernetes refuses a request above its limit";
-            self.warn(lists[0].get(resource.as_str()), "RequestAboveLimit", message, "raise the limit");
+            self.warn(
+                lists[0].get(resource.as_str()),
+                "RequestAboveLimit",
+                message,
+                "raise the limit",
+            );
         }
         [requests, limits]
     }
@@ -139,10 +151,12 @@ impl Scope<'_> {
     fn host_port(&mut self, port: Value<'_>, host_network: bool) -> Option<HostPort> {
         let wanted = ["containerPort", "hostPort", "protocol", "hostIP"];
         let [inner, outer, protocol, address] = self.fields(port, wanted, &["name"]);
-        let [inner, outer] = [inner, outer].map(|n| self.integer(n, [0, 65535]).filter(|&n: &u16| n > 0));
+        let [inner, outer] =
+            [inner, outer].map(|n| self.integer(n, [0, 65535]).filter(|&n: &u16| n > 0));
         let number = outer.or(inner.filter(|_| host_network))?;
         let protocol = self.choice(protocol, &[("TCP", "TCP"), ("UDP", "UDP"), ("SCTP", "SCTP")]);
-        let mut port = HostPort::new(number).protocol(self.session.pool.name(protocol.unwrap_or("TCP")));
+        let mut port =
+            HostPort::new(number).protocol(self.session.pool.name(protocol.unwrap_or("TCP")));
         port.address = self.name(address).filter(|address| *address != "0.0.0.0");
         Some(port)
     }
@@ -165,9 +179,14 @@ impl Scope<'_> {
             self.too_many_resources(self.root.get("spec"));
             total.0.truncate(MAX_RESOURCE_NAMES);
         }
-        let asked = total.0.drain(..).filter(|(name, amount)| *amount > 0 && *name != ResourceName::PODS);
+        let asked =
+            total.0.drain(..).filter(|(name, amount)| *amount > 0 && *name != ResourceName::PODS);
         let round_up = |(resource, thousandths): (ResourceName, u128)| {
-            let units = if resource.units_per_whole() == 1 { thousandths.div_ceil(WHOLE) } else { thousandths };
+            let units = if resource.units_per_whole() == 1 {
+                thousandths.div_ceil(WHOLE)
+            } else {
+                thousandths
+            };
             (resource, units.try_into().map_or(Amount::MAX, Amount::new))
         };
         asked.map(round_up).collect()
@@ -176,7 +195,8 @@ impl Scope<'_> {
     fn apply_pod_level(&mut self, total: &mut Thousandths, resources: Value<'_>) {
         let [requests, limits] = self.requests_and_limits(resources);
         let is_huge_page = |resource: &ResourceName| resource.as_str().starts_with("hugepages-");
-        let is_core = |resource: &ResourceName| [ResourceName::CPU, ResourceName::MEMORY].contains(resource);
+        let is_core =
+            |resource: &ResourceName| [ResourceName::CPU, ResourceName::MEMORY].contains(resource);
         for (list, is_limit) in [(limits, true), (requests, false)] {
             for (resource, amount) in &list.0 {
                 if is_core(resource) && is_limit {
@@ -184,7 +204,8 @@ impl Scope<'_> {
                 } else if is_core(resource) || is_huge_page(resource) {
                     total.update(resource, *amount, |_, pod| pod);
                 } else {
-                    let message = format!("{} cannot be set for a whole pod", quoted(resource.as_str()));
+                    let message =
+                        format!("{} cannot be set for a whole pod", quoted(resource.as_str()));
                     self.error(resources, "MisplacedResource", &message, "move it to a container");
                 }
             }
@@ -192,12 +213,19 @@ impl Scope<'_> {
     }
 
     fn add_gpu_fraction(&mut self, total: &mut Thousandths, annotation: Value<'_>) {
-        let Some(fraction) = Some(annotation).filter(|a| !a.is_null()).and_then(|a| self.quantity(a)) else {
+        let Some(fraction) =
+            Some(annotation).filter(|a| !a.is_null()).and_then(|a| self.quantity(a))
+        else {
             return;
         };
         let Some(part) = fraction.thousandths().filter(|part| (1..=WHOLE).contains(part)) else {
             let message = format!("{fraction} is not a part of one GPU");
-            return self.error(annotation, "OutOfRange", &message, "give a number above 0, up to 1");
+            return self.error(
+                annotation,
+                "OutOfRange",
+                &message,
+                "give a number above 0, up to 1",
+            );
         };
         if total.get(&ResourceName::GPU) > Some(0) {
             let message = "it asks for both whole GPUs and a part of one";

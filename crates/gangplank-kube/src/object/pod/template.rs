@@ -64,7 +64,8 @@ impl Scope<'_> {
         parent: Value<'v>,
     ) -> (Marks<'v>, Value<'v>) {
         let [metadata, spec] = self.fields(template, ["metadata", "spec"], &[]);
-        let [labels, annotations] = self.fields(metadata, ["labels", "annotations"], UNUSED_METADATA);
+        let [labels, annotations] =
+            self.fields(metadata, ["labels", "annotations"], UNUSED_METADATA);
         if spec.is_null() {
             self.no_containers(template.or(parent));
         }
@@ -82,11 +83,39 @@ impl Scope<'_> {
         labels: &'v [(&'v str, &'v str)],
         preemptable: Value<'v>,
     ) -> Template {
-        self.pod_spec(marks, spec, Circumstances { to_place: true, resize: None, labels, preemptable })
+        self.pod_spec(
+            marks,
+            spec,
+            Circumstances { to_place: true, resize: None, labels, preemptable },
+        )
     }
 
-    pub(super) fn pod_spec<'v>(&mut self, marks: Marks<'v>, spec: Value<'v>, around: Circumstances<'v>) -> Template {
-        let [containers, priority, class, node, selector, tolerations, affinity, policy, init, volumes, spread, host_network, overhead, resources, gates, deadline, claims, workload] = self.fields(
+    pub(super) fn pod_spec<'v>(
+        &mut self,
+        marks: Marks<'v>,
+        spec: Value<'v>,
+        around: Circumstances<'v>,
+    ) -> Template {
+        let [
+            containers,
+            priority,
+            class,
+            node,
+            selector,
+            tolerations,
+            affinity,
+            policy,
+            init,
+            volumes,
+            spread,
+            host_network,
+            overhead,
+            resources,
+            gates,
+            deadline,
+            claims,
+            workload,
+        ] = self.fields(
             spec,
             [
                 "containers",
@@ -115,7 +144,8 @@ impl Scope<'_> {
         }
         let host_network = self.flag(host_network).unwrap_or(false);
         let mut usage = self.containers([containers, init], host_network, around.resize);
-        let mut read = PodSpec::new(self.request(&mut usage, resources, overhead, marks.annotations));
+        let mut read =
+            PodSpec::new(self.request(&mut usage, resources, overhead, marks.annotations));
         read.namespace = self.namespace.clone();
         let mut labels = self.pairs(marks.labels);
         if !around.labels.is_empty() {
@@ -133,7 +163,9 @@ impl Scope<'_> {
         read.pod_rules = self.pod_rules(usage.ports, [near, apart], spread, &mut terms);
 
         let stored = self.integer(priority, INT32);
-        let priority = self.integer_in_text(marks.annotations.get("volcano.sh/task-priority"), INT32).or(stored);
+        let priority = self
+            .integer_in_text(marks.annotations.get("volcano.sh/task-priority"), INT32)
+            .or(stored);
         let never_evicts = self.never_evicts(policy);
         (read.priority, read.never_evicts) = (priority.unwrap_or(0), never_evicts.unwrap_or(false));
         read.protected = self.namespace == "kube-system"
@@ -161,7 +193,8 @@ impl Scope<'_> {
         containers: Value<'_>,
         fields: [(Value<'_>, &str); 2],
     ) -> Option<Name> {
-        let is_slice = |name: &&str| name.starts_with("volcano.sh/vgpu-") || name.ends_with("/gpu-memory");
+        let is_slice =
+            |name: &&str| name.starts_with("volcano.sh/vgpu-") || name.ends_with("/gpu-memory");
         let slice = request.iter().map(|(resource, _)| resource.as_str()).find(is_slice);
         let annotated = annotations.entries().find(|&(key, value)| {
             key == "gpu-memory" || (key == "gpu-fraction-num-devices" && value.text() != "1")
@@ -175,7 +208,9 @@ impl Scope<'_> {
     }
 
     fn unheeded_pod_settings(&mut self, volumes: Value<'_>, annotations: Value<'_>) {
-        let claim = |volume: Value<'_>| !volume.get("persistentVolumeClaim").or(volume.get("ephemeral")).is_null();
+        let claim = |volume: Value<'_>| {
+            !volume.get("persistentVolumeClaim").or(volume.get("ephemeral")).is_null()
+        };
         if let Some(volume) = self.items(volumes).find(|&volume| claim(volume)) {
             self.optimistic(volume, "a volume claim");
         }
