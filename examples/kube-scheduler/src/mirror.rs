@@ -10,6 +10,7 @@ use k8s_openapi::api::policy::v1::PodDisruptionBudget;
 use k8s_openapi::api::scheduling::v1::PriorityClass;
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind};
 use kube::{Api, Client};
+use serde_json::Value;
 
 use crate::watch::Watch;
 
@@ -26,6 +27,8 @@ pub struct Mirror {
     classes: Watch<PriorityClass>,
     namespaces: Watch<Namespace>,
     converter: Converter,
+    /// Tells a change to a queue from the frequent updates of its status.
+    queue_specs: HashMap<Name, Value>,
     /// What must be taken back when a pod goes: its incarnation, and its group of one.
     fed_pods: HashMap<Name, (Incarnation, Option<Name>)>,
 }
@@ -41,6 +44,7 @@ impl Mirror {
             classes: Watch::new(Api::all(client.clone())),
             namespaces: Watch::new(Api::all(client.clone())),
             converter: Converter::new(scheduler_name),
+            queue_specs: HashMap::new(),
             fed_pods: HashMap::new(),
         }
     }
@@ -71,30 +75,15 @@ impl Mirror {
 
     /// Tells the scheduler what changed. An object that is unusable counts as gone.
     pub fn feed(&mut self, scheduler: &mut Scheduler) {
-        let converter = &mut self.converter;
-        for (name, class) in self.classes.take_changes() {
-            match class {
-                Some(class) => log(converter.upsert_priority_class(class)),
-                None => converter.remove_priority_class(&name),
-            }
+        if self.feed_definitions(scheduler) {
             self.groups.touch_all();
+            self.pods.touch_all();
         }
-        for (name, namespace) in self.namespaces.take_changes() {
-            match namespace {
-                Some(namespace) => log(converter.upsert_namespace(namespace)),
-                None => converter.remove_namespace(&name),
-            }
-        }
+        let converter = &mut self.converter;
         for (name, node) in self.nodes.take_changes() {
             match node.and_then(|node| usable(converter.node(node))) {
                 Some(node) => log(scheduler.upsert_node(&node).err()),
                 None => scheduler.remove_node(&name),
-            }
-        }
-        for (name, queue) in self.queues.take_changes() {
-            match queue.and_then(|queue| usable(converter.queue(queue))) {
-                Some(queue) => log(scheduler.upsert_queue(&queue).err()),
-                None => scheduler.remove_queue(&name),
             }
         }
         for (name, budget) in self.budgets.take_changes() {
@@ -110,6 +99,39 @@ impl Mirror {
             }
         }
         self.feed_pods(scheduler);
+    }
+
+    /// Feeds what groups and pods refer to, and says whether they must be converted again.
+    fn feed_definitions(&mut self, scheduler: &mut Scheduler) -> bool {
+        let (converter, mut changed) = (&mut self.converter, false);
+        for (name, class) in self.classes.take_changes() {
+            match class {
+                Some(class) => log(converter.upsert_priority_class(class)),
+                None => converter.remove_priority_class(&name),
+            }
+            changed = true;
+        }
+        for (name, namespace) in self.namespaces.take_changes() {
+            match namespace {
+                Some(namespace) => log(converter.upsert_namespace(namespace)),
+                None => converter.remove_namespace(&name),
+            }
+            changed = true;
+        }
+        for (name, queue) in self.queues.take_changes() {
+            match queue.and_then(|queue| usable(converter.queue(queue))) {
+                Some(queue) => log(scheduler.upsert_queue(&queue).err()),
+                None => scheduler.remove_queue(&name),
+            }
+            let old_spec = self.queue_specs.remove(&name);
+            let spec = queue.map(|queue| queue.data["spec"].clone());
+            changed |= spec != old_spec;
+            match spec {
+                Some(spec) => self.queue_specs.extend([(name, spec)]),
+                None => converter.remove_queue(&name),
+            }
+        }
+        changed
     }
 
     fn feed_pods(&mut self, scheduler: &mut Scheduler) {
