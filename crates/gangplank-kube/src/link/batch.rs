@@ -1,6 +1,8 @@
 //! The pods that the controller of a `batch/v1` Job has yet to create.
 
-use gangplank_model::{PodGroup, PodPhase};
+use std::time::Duration;
+
+use gangplank_model::{Name, PodGroup, PodPhase};
 use hashbrown::{HashMap, HashSet};
 
 use super::gangs::{Gangs, block, future_pod, named_after};
@@ -11,21 +13,21 @@ impl Gangs<'_> {
     pub(super) fn add_batch_jobs(
         &mut self,
         jobs: Vec<Settled<BatchJob>>,
-        pods: &[Settled<PodObject>],
+        pods: &mut [Settled<PodObject>],
     ) {
-        let mut owned: HashMap<_, Vec<&PodObject>> = HashMap::new();
-        for pod in if jobs.is_empty() { &[] } else { pods } {
+        let mut owned: HashMap<Name, Vec<usize>> = HashMap::new();
+        for (at, pod) in pods.iter().enumerate().take_while(|_| !jobs.is_empty()) {
             if let Some(Owner::Batch(job)) = &pod.body.owner {
-                owned.entry(job).or_default().push(&pod.body);
+                owned.entry_ref(job).or_default().push(at);
             }
         }
         for job in jobs {
             let prefix = format!("{}-", job.origin.name.as_str());
             let named = named_after(&prefix, pods);
             let mut own = owned.remove(&job.origin.name).unwrap_or_default();
-            own.extend(
-                named.iter().map(|&(at, _)| &pods[at].body).filter(|pod| pod.owner.is_none()),
-            );
+            own.extend(named.iter().map(|&(at, _)| at).filter(|&at| pods[at].body.owner.is_none()));
+            own.iter().for_each(|&at| end_by(&mut pods[at].body, job.body.deadline));
+            let own = Vec::from_iter(own.iter().map(|&at| &pods[at].body));
             let live = own.iter().filter(|pod| pod.pod.phase != PodPhase::Failed);
             let used = live.map(|pod| pod.pod.index).chain(named.iter().map(|&(_, index)| index));
             let count = still_to_create(&job.body, &own);
@@ -47,7 +49,10 @@ impl Gangs<'_> {
             }
             return;
         }
-        match (fault.or_else(|| self.reserve(&origin, &[(prefix.clone(), count)])), membership) {
+        match (
+            fault.or_else(|| self.reserve(&origin, [(&*prefix, count)].into_iter()).err()),
+            membership,
+        ) {
             (Some(fault), Membership::Group(group)) => self.spoil(group, &origin, &fault),
             (Some(fault), Membership::Alone(terms)) => {
                 if self.declared(&origin.name).is_none() && self.taken.insert(origin.name.clone()) {
@@ -64,7 +69,7 @@ impl Gangs<'_> {
                 {
                     let mut object =
                         future_pod(&prefix, index, spec.clone(), &template, membership.clone());
-                    object.deadline = object.deadline.into_iter().chain(deadline).min();
+                    end_by(&mut object, deadline);
                     self.add_pod(object, None);
                 }
             }
@@ -82,4 +87,9 @@ fn still_to_create(job: &BatchJob, pods: &[&PodObject]) -> u32 {
         None => job.parallelism,
     };
     wanted.saturating_sub(count(|pod| !pod.has_ended() && !pod.pod.terminating))
+}
+
+/// A Job's deadline counts from before any of its pods starts, so it bounds each of them too.
+fn end_by(pod: &mut PodObject, deadline: Option<Duration>) {
+    pod.deadline = pod.deadline.into_iter().chain(deadline).min();
 }

@@ -26,9 +26,13 @@ pub(super) struct Gangs<'a> {
     pub(super) groups: Vec<Settled<GroupObject>>,
     /// The names of the groups that Jobs stand for. A PodGroup of that name is part of its Job.
     pub(super) taken: HashSet<Name>,
+    /// Stored pods that an edited Job no longer has.
+    pub(super) dropped: HashSet<Name>,
     pub(super) jobs: Vec<Job>,
     /// Groups that no PodGroup declares: lone pods and invalid Jobs.
     pub(super) made: Vec<PodGroup>,
+    /// The position in `made` of each lone pod's group, and in `pods` of the pod.
+    lone: Vec<[usize; 2]>,
     /// What each future pod's name begins with.
     prefixes: HashSet<String>,
     future_pods: u64,
@@ -82,15 +86,18 @@ impl<'a> Gangs<'a> {
         pool: &'a mut Pool,
         report: &'a mut Report,
     ) -> Self {
-        let (taken, jobs, made, prefixes, future_pods, pods, tallies, left) = Default::default();
+        let (taken, dropped, jobs, made, lone, prefixes, future_pods, pods, tallies, left) =
+            Default::default();
         Self {
             catalog,
             pool,
             report,
             groups,
             taken,
+            dropped,
             jobs,
             made,
+            lone,
             prefixes,
             future_pods,
             pods,
@@ -104,31 +111,37 @@ impl<'a> Gangs<'a> {
         self.groups.get(at)
     }
 
-    /// Sets names aside for a Job's future pods, or gives the error that sets the Job aside.
-    pub(super) fn reserve(&mut self, job: &Origin, batches: &[(String, u32)]) -> Option<Name> {
-        let batches = || batches.iter().filter(|(_, count)| *count > 0);
-        let total = self.future_pods + batches().map(|&(_, count)| u64::from(count)).sum::<u64>();
-        if let Some((prefix, _)) = batches().find(|(prefix, _)| self.prefixes.contains(prefix)) {
-            return self.name_taken(job, &format!("{prefix}0"));
+    /// Sets names aside for a Job's future pods, given as prefixes and counts, or gives the error
+    /// that sets the Job aside.
+    pub(super) fn reserve<'p>(
+        &mut self,
+        job: &Origin,
+        batches: impl Iterator<Item = (&'p str, u32)> + Clone,
+    ) -> Result<(), Name> {
+        let batches = batches.filter(|&(_, count)| count > 0);
+        if let Some((prefix, _)) =
+            batches.clone().find(|&(prefix, _)| self.prefixes.contains(prefix))
+        {
+            return Err(self.name_taken(job, &format!("{prefix}0")));
         }
+        let total =
+            self.future_pods + batches.clone().map(|(_, count)| u64::from(count)).sum::<u64>();
         if total > MAX_FUTURE_PODS {
             let message = format!(
                 "with it, Jobs have more than the limit of {MAX_FUTURE_PODS} pods to create"
             );
             let error = job.diagnostic(Severity::Error, "LimitExceeded", "spec", message);
-            return self.report.add(error.with_fix("ask for fewer pods"));
+            return Err(self.report.refuse(error.with_fix("ask for fewer pods")));
         }
-        if self.report.purpose == Purpose::Plan || job.kind == crate::object::Kind::BatchJob {
-            self.future_pods = total;
-        }
-        self.prefixes.extend(batches().map(|(prefix, _)| prefix.clone()));
-        None
+        self.future_pods = total;
+        self.prefixes.extend(batches.map(|(prefix, _)| prefix.into()));
+        Ok(())
     }
 
-    pub(super) fn name_taken(&mut self, job: &Origin, pod: &str) -> Option<Name> {
+    pub(super) fn name_taken(&mut self, job: &Origin, pod: &str) -> Name {
         let message = format!("its pod {} would have the name of another group's", Name::from(pod));
         let error = job.diagnostic(Severity::Error, "NameTaken", "metadata.name", message);
-        self.report.add(error.with_fix("rename one of them"))
+        self.report.refuse(error.with_fix("rename one of them"))
     }
 
     pub(super) fn leave_to_others(&mut self, name: &Name, pods: u64) {
@@ -150,10 +163,8 @@ impl<'a> Gangs<'a> {
             }
             _ if object.has_ended() => return,
             Membership::Alone(terms) => {
-                let mut group = group_of_one(&object, *terms, self.catalog);
-                if self.taken.contains(&group.name) || self.declared(&group.name).is_some() {
-                    group.name = set_apart(&group.name);
-                }
+                let group = group_of_one(&object, *terms, self.catalog);
+                self.lone.push([self.made.len(), self.pods.len()]);
                 object.pod.group = Some(group.name.clone());
                 self.made.push(block(group, fault.filter(|_| object.pod.node.is_none())));
             }
@@ -180,6 +191,7 @@ impl<'a> Gangs<'a> {
             self.catalog.complete_spec(&mut body.pod.spec, &body.open, self.pool);
             self.add_pod(body, fault);
         }
+        self.rename_lone_groups();
         self.check_task_minimums();
         for job in &mut self.jobs {
             let Some(tally) = self.tallies.get(&job.name) else { continue };
@@ -209,6 +221,20 @@ impl<'a> Gangs<'a> {
             self.report.add(warning.with_fix("to plan them, give their schedulerName as ours"));
         }
         (cluster.jobs, cluster.pods) = (self.jobs, self.pods);
+    }
+
+    /// A lone pod gives way to any other group of its name, even one that pods only ask for.
+    fn rename_lone_groups(&mut self) {
+        for [group, pod] in mem::take(&mut self.lone) {
+            let name = &self.made[group].name;
+            if self.taken.contains(name)
+                || self.tallies.contains_key(name)
+                || self.declared(name).is_some()
+            {
+                let name = set_apart(name);
+                (self.made[group].name, self.pods[pod].group) = (name.clone(), Some(name));
+            }
+        }
     }
 
     fn check_task_minimums(&mut self) {

@@ -13,17 +13,22 @@ mod volcano;
 use gangplank_model::{DeviceSet, Devices, Node, PodSpec};
 use gangplank_resource::ResourceName;
 
-use crate::object::Objects;
+use crate::object::{Objects, PodObject};
 use crate::pool::Pool;
 use crate::{Cluster, Diagnostic, Severity};
 use catalog::Catalog;
 use gangs::Gangs;
 pub use gangs::MAX_FUTURE_PODS;
 pub(crate) use minimums::minimums;
-use report::{Purpose, Report};
+use report::{Copies, Purpose, Report};
 
 pub(crate) fn link(objects: Objects, mut pool: Pool, purpose: Purpose) -> Cluster {
+    let empty = objects.is_empty();
     let mut report = Report::new(purpose, objects.strangers);
+    if empty && purpose == Purpose::Validate {
+        let message = "the input has no objects that bear on scheduling".into();
+        report.add(Diagnostic::general(Severity::Warning, "NoObjects", message));
+    }
     let mut catalog = Catalog::default();
     let mut cluster = Cluster { now: objects.newest.unwrap_or_default(), ..Cluster::default() };
 
@@ -46,10 +51,14 @@ pub(crate) fn link(objects: Objects, mut pool: Pool, purpose: Purpose) -> Cluste
         cluster.budgets.push(budget.body);
     }
 
-    let mut pods = report.settle(objects.pods, &catalog);
+    let holds_a_node = |pod: &PodObject| pod.pod.node.is_some() && !pod.has_ended();
+    let rules = Copies { must_stay: holds_a_node, ..Copies::default() };
+    let mut pods = report.settle_with(objects.pods, &catalog, rules);
     let groups = report.settle(objects.groups, &catalog);
+    groups.iter().for_each(|group| report.check_class(group, &catalog));
     let batch_jobs = report.settle(objects.batch_jobs, &catalog);
-    let volcano_jobs = report.settle_with(objects.volcano_jobs, &catalog, volcano::inherit);
+    let rules = Copies { inherit: volcano::inherit, ..Copies::default() };
+    let volcano_jobs = report.settle_with(objects.volcano_jobs, &catalog, rules);
     let templates = volcano_jobs.iter().flat_map(|job| &job.body.templates);
     let templates = templates.chain(batch_jobs.iter().map(|job| &job.body.template));
     let specs = pods.iter().map(|pod| &pod.body.pod.spec).chain(templates.map(|t| &t.spec));
@@ -57,7 +66,7 @@ pub(crate) fn link(objects: Objects, mut pool: Pool, purpose: Purpose) -> Cluste
 
     let mut gangs = Gangs::new(groups, &catalog, &mut pool, &mut report);
     gangs.add_volcano_jobs(volcano_jobs, &mut pods);
-    gangs.add_batch_jobs(batch_jobs, &pods);
+    gangs.add_batch_jobs(batch_jobs, &mut pods);
     gangs.finish(pods, &mut cluster);
 
     if cluster.pods.iter().any(|pod| shares_a_gpu(&pod.spec)) {

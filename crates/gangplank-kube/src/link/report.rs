@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use gangplank_model::Name;
 
 use super::catalog::Catalog;
-use crate::object::{Need, Origin, Record};
+use crate::object::{GroupObject, Need, Origin, Record};
 use crate::{Diagnostic, Severity};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,6 +27,20 @@ pub(crate) struct Settled<T> {
 impl<T> Settled<T> {
     pub(crate) fn is_valid(&self) -> bool {
         self.fault.is_none()
+    }
+}
+
+/// What a kind of object adds to the rules for copies.
+pub(crate) struct Copies<T> {
+    /// Sees a written copy and the stored one that it replaces.
+    pub(crate) inherit: fn(&mut T, &T),
+    /// Whether this is the one to keep of copies that conflict.
+    pub(crate) must_stay: fn(&T) -> bool,
+}
+
+impl<T> Default for Copies<T> {
+    fn default() -> Self {
+        Self { inherit: |_, _| {}, must_stay: |_| false }
     }
 }
 
@@ -52,21 +66,25 @@ impl Report {
         fault
     }
 
+    /// Adds an error, and gives its summary.
+    pub(crate) fn refuse(&mut self, error: Diagnostic) -> Name {
+        self.add(error).unwrap_or_default()
+    }
+
     pub(crate) fn settle<T: PartialEq + Debug>(
         &mut self,
         records: Vec<Record<T>>,
         catalog: &Catalog,
     ) -> Vec<Settled<T>> {
-        self.settle_with(records, catalog, |_, _| {})
+        self.settle_with(records, catalog, Copies::default())
     }
 
-    /// One object for each name, in order. `inherit` sees a written copy and the stored one that
-    /// it replaces.
+    /// One object for each name, in order.
     pub(crate) fn settle_with<T: PartialEq + Debug>(
         &mut self,
         mut records: Vec<Record<T>>,
         catalog: &Catalog,
-        inherit: fn(&mut T, &T),
+        rules: Copies<T>,
     ) -> Vec<Settled<T>> {
         if !records.is_sorted_by(|a, b| a.origin.name <= b.origin.name) {
             records.sort_by_cached_key(|record| record.origin.name.clone());
@@ -80,7 +98,7 @@ impl Report {
                 return Some(self.accept(record, catalog)).filter(|_| !nameless);
             }
             copies.push(record);
-            if more { None } else { self.choose(std::mem::take(&mut copies), catalog, inherit) }
+            if more { None } else { self.choose(std::mem::take(&mut copies), catalog, &rules) }
         };
         records.into_iter().filter_map(settle).collect()
     }
@@ -99,11 +117,23 @@ impl Report {
         Settled { origin: record.origin, fault, body: record.body }
     }
 
+    /// Warns of a group's class if there is none of that name, unless its priority is stored.
+    pub(crate) fn check_class(&mut self, group: &Settled<GroupObject>, catalog: &Catalog) {
+        let class = group.body.class.clone().filter(|_| group.body.group.terms.priority.is_none());
+        if let Some(need) = class.map(Need::Class).filter(|need| !catalog.meets(need)) {
+            let (code, message, fix) = need.wording();
+            let mut warning =
+                group.origin.diagnostic(Severity::Warning, code, "spec.priorityClassName", message);
+            warning.line = warning.line.and(Some(group.body.class_line.0));
+            self.add(warning.with_fix(fix));
+        }
+    }
+
     fn choose<T: PartialEq + Debug>(
         &mut self,
         mut copies: Vec<Record<T>>,
         catalog: &Catalog,
-        inherit: fn(&mut T, &T),
+        rules: &Copies<T>,
     ) -> Option<Settled<T>> {
         // A written copy outranks every stored one.
         let rank = |copy: &Record<T>| {
@@ -125,14 +155,15 @@ impl Report {
         // The printed form gives an order that depends only on what the copies say.
         let differ = copies.iter().any(|copy| !same(copy, &copies[0]));
         copies.sort_by_cached_key(|copy| {
-            let content = differ.then(|| (format!("{:?}", copy.body), said(copy)));
+            let content = differ
+                .then(|| ((rules.must_stay)(&copy.body), format!("{:?}", copy.body), said(copy)));
             (content, copy.notes.len(), copy.origin.file.clone(), copy.origin.line)
         });
         copies.dedup_by(|a, b| same(a, b));
-        // `Some` sorts after `None`, so of two pods that differ only in that, the bound one is kept.
+
         let mut kept = self.accept(copies.pop()?, catalog);
         if let (true, Some(stored)) = (best.0, stored) {
-            inherit(&mut kept.body, &stored.body);
+            (rules.inherit)(&mut kept.body, &stored.body);
         }
         for other in copies {
             let conflict = conflict(&kept.origin, &other.origin, self.if_complete());

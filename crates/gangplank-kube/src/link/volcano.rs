@@ -8,9 +8,20 @@ use hashbrown::{HashMap, HashSet};
 
 use super::gangs::{Gangs, block, future_pod, named_after};
 use super::report::{Purpose, Settled};
-use crate::object::{Membership, Owner, PodObject, Template, VolcanoJob};
+use crate::object::{Membership, Origin, Owner, PodObject, Template, VolcanoJob};
 
 type Pods = Vec<Settled<PodObject>>;
+
+/// The pods of one task.
+struct Roll {
+    /// Their names, less the index.
+    prefix: String,
+    wanted: u32,
+    /// The indexes that are in the input.
+    existing: HashSet<u32>,
+    /// How many more are in the input under names that the controller would not give.
+    otherwise_named: usize,
+}
 
 /// An edited copy of a stored Job keeps its PodGroup and its place in line.
 pub(super) fn inherit(edited: &mut VolcanoJob, stored: &VolcanoJob) {
@@ -27,11 +38,10 @@ impl Gangs<'_> {
         }
         self.join_pod_groups(&mut jobs);
         let members = self.claim_pods(&jobs, pods);
-        let mut surplus = HashSet::new();
         for (job, members) in jobs.into_iter().zip(members) {
-            self.add_volcano_job(job, members, pods, &mut surplus);
+            self.add_volcano_job(job, &members, pods);
         }
-        pods.retain(|pod| !surplus.contains(&pod.origin.name));
+        pods.retain(|pod| !self.dropped.contains(&pod.origin.name));
     }
 
     /// Renames each Job after its PodGroup, and takes what only that knows.
@@ -92,80 +102,75 @@ impl Gangs<'_> {
         members
     }
 
-    fn add_volcano_job(
-        &mut self,
-        read: Settled<VolcanoJob>,
-        members: Vec<usize>,
-        pods: &mut Pods,
-        surplus: &mut HashSet<Name>,
-    ) {
-        let Settled {
-            origin,
-            mut fault,
-            body: VolcanoJob { mut job, templates, class, creates_pods, .. },
-        } = read;
-        self.catalog.complete_terms(&mut job.terms, class.as_ref());
-        let mut unnamed: HashSet<usize> = members.iter().copied().collect();
-        for &at in &members {
-            pods[at].body.membership = Membership::Group(job.name.clone());
+    fn add_volcano_job(&mut self, read: Settled<VolcanoJob>, members: &[usize], pods: &mut Pods) {
+        let Settled { origin, fault, body: mut read } = read;
+        self.catalog.complete_terms(&mut read.job.terms, read.class.as_ref());
+        for &at in members {
+            pods[at].body.membership = Membership::Group(read.job.name.clone());
         }
-        let batch = |task: &Task| {
-            (
-                format!("{}-{}-", origin.name.as_str(), task.name.as_str()),
-                task.replicas * u32::from(creates_pods),
-            )
+        let roster = match fault.map_or_else(|| self.take_roll(&origin, &read, members, pods), Err)
+        {
+            Ok(roster) => roster,
+            Err(fault) => return self.made.push(block(stand_in(read.job), Some(fault))),
         };
-        let batches =
-            if fault.is_none() { Vec::from_iter(job.tasks.iter().map(batch)) } else { Vec::new() };
-        let mut existing = vec![HashSet::new(); batches.len()];
-        for (position, (prefix, wanted)) in batches.iter().enumerate() {
-            let (task, template) = (&job.tasks[position], &templates[position]);
-            for (at, index) in named_after(prefix, pods) {
-                let Settled { origin: pod_origin, body: object, .. } = &mut pods[at];
-                if !unnamed.remove(&at) {
-                    if index >= *wanted {
-                        continue;
-                    }
-                    if matches!(object.membership, Membership::Group(_)) || object.owner.is_some() {
-                        fault = fault.or_else(|| self.name_taken(&origin, &pod_origin.name));
-                        continue;
-                    }
-                    object.membership = Membership::Group(job.name.clone());
-                }
-                existing[position].insert(index);
-                (object.pod.task, object.pod.index) = (task.name.clone(), index);
-                // A written Job says what the stored pods that have not started should become.
-                if origin.uid.is_none()
-                    && pod_origin.uid.is_some()
-                    && object.pod.node.is_none()
-                    && !object.has_ended()
-                {
-                    (object.pod.spec, object.open) =
-                        (self.spec_at(task, template, index), template.open.clone());
-                    surplus.extend((index >= task.replicas).then(|| pod_origin.name.clone()));
-                }
-            }
-        }
-        if let Some(fault) = fault.or_else(|| self.reserve(&origin, &batches)) {
-            return self.made.push(block(stand_in(job), Some(fault)));
-        }
-        let mut otherwise_named: HashMap<Name, usize> = HashMap::new();
-        for object in
-            unnamed.iter().map(|&at| &pods[at].body).filter(|object| !object.pod.terminating)
-        {
-            *otherwise_named.entry_ref(&object.pod.task).or_default() += 1;
-        }
-        for (((task, template), (prefix, wanted)), existing) in
-            job.tasks.iter_mut().zip(&templates).zip(batches).zip(existing)
-        {
+        let VolcanoJob { mut job, templates, .. } = read;
+        for ((task, template), roll) in job.tasks.iter_mut().zip(&templates).zip(roster) {
             self.catalog.complete_spec(&mut task.spec, &template.open, self.pool);
             if self.report.purpose == Purpose::Plan {
-                let missing = (0..wanted).filter(|index| !existing.contains(index));
-                let missing = missing.skip(otherwise_named.get(&task.name).copied().unwrap_or(0));
-                self.add_future_pods(&job.name, task, template, &prefix, missing);
+                self.add_future_pods(&job.name, task, template, &roll);
             }
         }
         self.jobs.push(job);
+    }
+
+    /// Finds the pods that each task has, or the error that sets the Job aside.
+    fn take_roll(
+        &mut self,
+        origin: &Origin,
+        read: &VolcanoJob,
+        members: &[usize],
+        pods: &mut Pods,
+    ) -> Result<Vec<Roll>, Name> {
+        let mut unmatched: HashSet<usize> = members.iter().copied().collect();
+        let mut roster = Vec::new();
+        for (task, template) in read.job.tasks.iter().zip(&read.templates) {
+            let prefix = format!("{}-{}-", origin.name.as_str(), task.name.as_str());
+            let wanted = task.replicas * u32::from(read.creates_pods);
+            let mut existing = HashSet::new();
+            for (at, index) in named_after(&prefix, pods) {
+                let (is_member, pod) = (unmatched.remove(&at), &mut pods[at]);
+                if !is_member && index >= wanted {
+                    continue;
+                }
+                if !is_member
+                    && (matches!(pod.body.membership, Membership::Group(_))
+                        || pod.body.owner.is_some())
+                {
+                    return Err(self.name_taken(origin, &pod.origin.name));
+                }
+                existing.insert(index);
+                pod.body.membership = Membership::Group(read.job.name.clone());
+                (pod.body.pod.task, pod.body.pod.index) = (task.name.clone(), index);
+                if is_superseded(pod, origin) && index < task.replicas {
+                    (pod.body.pod.spec, pod.body.open) =
+                        (self.spec_at(task, template, index), template.open.clone());
+                } else if is_superseded(pod, origin) {
+                    self.dropped.insert(pod.origin.name.clone());
+                }
+            }
+            roster.push(Roll { prefix, wanted, existing, otherwise_named: 0 });
+        }
+        self.reserve(origin, roster.iter().map(|roll| (roll.prefix.as_str(), roll.wanted)))?;
+        let positions: HashMap<_, _> =
+            read.job.tasks.iter().map(|task| &task.name).zip(0usize..).collect();
+        for pod in unmatched.iter().map(|&at| &pods[at]) {
+            if is_superseded(pod, origin) {
+                self.dropped.insert(pod.origin.name.clone());
+            } else if let Some(&at) = positions.get(&pod.body.pod.task) {
+                roster[at].otherwise_named += usize::from(!pod.body.pod.terminating);
+            }
+        }
+        Ok(roster)
     }
 
     /// The spec of one pod before it is completed. Only pod rules can tell partitions apart, so
@@ -180,27 +185,34 @@ impl Gangs<'_> {
         }
     }
 
-    fn add_future_pods(
-        &mut self,
-        group: &Name,
-        task: &Task,
-        template: &Template,
-        prefix: &str,
-        indexes: impl Iterator<Item = u32>,
-    ) {
+    fn add_future_pods(&mut self, group: &Name, task: &Task, template: &Template, roll: &Roll) {
+        let missing = (0..roll.wanted).filter(|index| !roll.existing.contains(index));
         let (mut spec, mut partition) = (task.spec.clone(), None);
-        for index in indexes {
+        for index in missing.skip(roll.otherwise_named) {
             if partition != partition_of(task, index) {
                 (spec, partition) =
                     (self.spec_at(task, template, index), partition_of(task, index));
                 self.catalog.complete_spec(&mut spec, &template.open, self.pool);
             }
-            let mut object =
-                future_pod(prefix, index, spec.clone(), template, Membership::Group(group.clone()));
+            let mut object = future_pod(
+                &roll.prefix,
+                index,
+                spec.clone(),
+                template,
+                Membership::Group(group.clone()),
+            );
             object.pod.task = task.name.clone();
             self.add_pod(object, None);
         }
     }
+}
+
+/// A Job that was written or edited says what becomes of its stored pods that have not started.
+fn is_superseded(pod: &Settled<PodObject>, job: &Origin) -> bool {
+    job.uid.is_none()
+        && pod.origin.uid.is_some()
+        && pod.body.pod.node.is_none()
+        && !pod.body.has_ended()
 }
 
 fn partition_of(task: &Task, index: u32) -> Option<u32> {

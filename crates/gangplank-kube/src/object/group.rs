@@ -5,6 +5,7 @@ use gangplank_validate::check_group;
 
 use super::field::INT32;
 use super::meta::{Meta, PREEMPTABLE, forbids_eviction};
+use super::record::Position;
 use super::scope::Scope;
 use crate::syntax::Value;
 
@@ -12,6 +13,8 @@ use crate::syntax::Value;
 pub(crate) struct GroupObject {
     pub(crate) group: PodGroup,
     pub(crate) class: Option<Name>,
+    /// Nearly every group names a class, and a line costs less than a warning kept in reserve.
+    pub(crate) class_line: Position<u32>,
     /// The Volcano Job that it was made from.
     pub(crate) owner: Option<Name>,
 }
@@ -40,6 +43,10 @@ impl Scope<'_> {
             ],
             &["scheduleTimeoutSeconds"],
         );
+        if minimum.or(tasks).or(policies).is_null() && self.origin.uid.is_none() {
+            let message = "it sets no minMember, so its pods start one by one";
+            self.warn(spec.or(self.root), "NotAGang", message, "set minMember");
+        }
         let mut group = self.new_group(&meta, minimum, status);
         group.terms.queue = self.name(queue);
         group.terms.min_resources = self.plain_amounts(resources);
@@ -54,7 +61,12 @@ impl Scope<'_> {
             self.each(policies, |scope, policy| Some(scope.sub_group_policy(policy)));
         self.adopt(check_group(&group));
         let owner = self.sibling(meta.owning_job("batch.volcano.sh"));
-        GroupObject { group, class: self.class(class), owner }
+        GroupObject {
+            group,
+            class: self.name(class),
+            class_line: Position(class.key_line()),
+            owner,
+        }
     }
 
     fn new_group(&mut self, meta: &Meta<'_>, minimum: Value<'_>, status: Value<'_>) -> PodGroup {
@@ -127,8 +139,8 @@ impl Scope<'_> {
             group.terms.blocker =
                 Some(Blocker::Unsupported(self.unsupported(claims, "resourceClaims")));
         }
-        let class = if priority.is_null() { self.class(class) } else { self.name(class) };
-        GroupObject { group, class, owner: None }
+        let class_line = Position(class.key_line());
+        GroupObject { group, class: self.name(class), class_line, owner: None }
     }
 
     fn topology_key(&mut self, constraints: Value<'_>) -> Option<Topology> {

@@ -6,8 +6,8 @@ use gangplank_model::{Job, Name, Partitions, Queue, Task};
 use gangplank_validate::{Code, TASK_LABEL, check_pod_spec, job_findings};
 
 use super::group::terms_of;
-use super::meta::{Meta, PREEMPTABLE};
-use super::pod::{Membership, Template};
+use super::meta::PREEMPTABLE;
+use super::pod::{Circumstances, Membership, Template};
 use super::scope::Scope;
 use crate::syntax::Value;
 
@@ -78,9 +78,19 @@ impl Scope<'_> {
         job.terms.run_time = self.duration(estimate);
         let class = self.class(class);
 
+        let namespace = self.namespace.clone();
+        let queue = job.terms.queue.clone().unwrap_or_else(|| Queue::DEFAULT.into());
+        let labels = [
+            ("volcano.sh/job-name", meta.bare_name),
+            ("volcano.sh/job-namespace", &namespace),
+            ("volcano.sh/queue-name", &queue),
+        ];
+        let preemptable = meta.marks.get(PREEMPTABLE);
+        let around =
+            Circumstances { to_place: creates_pods, resize: None, labels: &labels, preemptable };
         let (mut templates, mut counts_known) = (Vec::new(), true);
         for (position, value) in self.items(tasks).enumerate() {
-            let (task, mut template) = self.task(value, position, &meta, &job, &mut counts_known);
+            let (task, mut template) = self.task(value, position, &around, &mut counts_known);
             template.open.class = template.open.class.or_else(|| class.clone());
             job.tasks.push(task);
             templates.push(template);
@@ -98,8 +108,7 @@ impl Scope<'_> {
         &mut self,
         value: Value<'_>,
         position: usize,
-        meta: &Meta<'_>,
-        job: &Job,
+        around: &Circumstances<'_>,
         counts_known: &mut bool,
     ) -> (Task, Template) {
         let [name, replicas, minimum, template, depends_on, partitions, numa] = self.fields(
@@ -117,15 +126,9 @@ impl Scope<'_> {
         );
         self.check_name(name);
         let name = self.name(name).unwrap_or_else(|| format!("default{position}").into());
-        let namespace = self.namespace.clone();
-        let labels = [
-            ("volcano.sh/job-name", meta.bare_name),
-            ("volcano.sh/job-namespace", &namespace),
-            ("volcano.sh/queue-name", job.terms.queue.as_deref().unwrap_or(Queue::DEFAULT)),
-            (TASK_LABEL, &name),
-        ];
+        let labels = [around.labels, &[(TASK_LABEL, &name)]].concat();
         let (marks, spec) = self.template_parts(template, value);
-        let template = self.job_template(marks, spec, &labels, meta.marks.get(PREEMPTABLE));
+        let template = self.pod_spec(marks, spec, Circumstances { labels: &labels, ..*around });
         if !matches!(self.text(numa), "" | "none") {
             self.optimistic(numa, "a NUMA policy");
         }
@@ -191,7 +194,10 @@ impl Scope<'_> {
         }
         let labels =
             [("batch.kubernetes.io/job-name", meta.bare_name), ("job-name", meta.bare_name)];
-        let template = self.job_template(marks, pod_spec, &labels, spec.absent());
+        let to_place = !stopped && membership != Membership::Foreign;
+        let around =
+            Circumstances { to_place, resize: None, labels: &labels, preemptable: spec.absent() };
+        let template = self.pod_spec(marks, pod_spec, around);
         self.adopt(check_pod_spec(&template.spec));
         BatchJob {
             template,

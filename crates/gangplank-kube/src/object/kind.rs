@@ -1,6 +1,7 @@
 //! Which objects we read, told by `apiVersion` and `kind` together.
 
 use super::wording::{did_you_mean, likely, quoted};
+use crate::syntax::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -87,10 +88,23 @@ pub(super) enum Stranger {
 
 impl Kind {
     #[inline]
-    pub(super) fn of(api_version: &str, kind: &str) -> Option<Self> {
+    pub(super) fn of(api_version: &str, kind: &str, object: Value<'_>) -> Option<Self> {
         let known =
             KINDS.iter().find(|(_, name, apis)| *name == kind && apis.contains(&api_version));
-        known.map(|&(kind, ..)| kind)
+        known.map(|&(kind, ..)| kind).filter(|kind| kind.suits(object))
+    }
+
+    /// Whether the fields are not plainly those of the other kind of the same name.
+    fn suits(self, object: Value<'_>) -> bool {
+        let (own, others) = match self {
+            Self::BatchJob => ("template", "tasks"),
+            Self::VolcanoJob => ("tasks", "template"),
+            Self::PodGroup => ("minMember", "schedulingPolicy"),
+            Self::NativePodGroup => ("schedulingPolicy", "minMember"),
+            _ => return true,
+        };
+        let spec = object.get("spec");
+        !spec.get(own).is_null() || spec.get(others).is_null()
     }
 
     pub(crate) fn as_str(self) -> &'static str {
@@ -120,7 +134,7 @@ impl Kind {
 }
 
 impl Stranger {
-    pub(super) fn of(api_version: &str, kind: &str) -> Self {
+    pub(super) fn of(api_version: &str, kind: &str, object: Value<'_>) -> Self {
         if HARMLESS.contains(&kind) {
             return Self::Harmless;
         }
@@ -128,7 +142,8 @@ impl Stranger {
             return Self::Unheeded;
         }
         let near_miss = |field, message, fix| Self::NearMiss { field, message, fix };
-        let served = KINDS.iter().filter(|(.., apis)| apis.contains(&api_version));
+        let suited = KINDS.iter().filter(|(kind, ..)| kind.suits(object));
+        let served = suited.clone().filter(|(.., apis)| apis.contains(&api_version));
         let served = || served.clone().map(|&(_, name, _)| name);
         if kind.is_empty() {
             let fix = format!("set it, for example to {}", served().next().unwrap_or("Pod"));
@@ -142,11 +157,12 @@ impl Stranger {
             let message = format!("{api_version} has no kind {}", quoted(kind));
             return near_miss("kind", message, did_you_mean(meant));
         }
-        let named = KINDS.iter().filter(|(_, name, _)| name.eq_ignore_ascii_case(kind));
+        let named = suited.filter(|(_, name, _)| name.eq_ignore_ascii_case(kind));
         let apis = named.flat_map(|(.., apis)| apis.iter().copied());
         match apis.clone().min_by_key(|api| strsim::levenshtein(api, cut(api_version))) {
             Some(api) if !is_another_projects(api_version, apis) => {
-                let message = format!("{kind} is not in the API version {}", quoted(api_version));
+                let message =
+                    format!("this {kind} is not of the API version {}", quoted(api_version));
                 near_miss("apiVersion", message, did_you_mean(api))
             }
             _ => Self::Unread,

@@ -109,9 +109,7 @@ impl<'a> Scope<'a> {
     }
 
     pub(super) fn marks<'v>(&mut self, labels: Value<'v>, annotations: Value<'v>) -> Marks<'v> {
-        for (_, value) in self.entries(annotations) {
-            self.text(value);
-        }
+        self.pairs(annotations);
         Marks { labels, annotations }
     }
 

@@ -48,6 +48,10 @@ macro_rules! objects {
         }
 
         impl Objects {
+            pub(crate) fn is_empty(&self) -> bool {
+                $(self.$list.is_empty())&&*
+            }
+
             pub(crate) fn append(&mut self, mut other: Self) {
                 $(if self.$list.is_empty() {
                     self.$list = other.$list;
@@ -95,7 +99,7 @@ impl Sink for Collector<'_> {
             let (api_version, kind) = type_of(value, list);
             let items =
                 if value.shape() == syntax::Shape::List { value } else { value.get("items") };
-            if let Some(kind) = Kind::of(api_version, kind) {
+            if let Some(kind) = Kind::of(api_version, kind, value) {
                 self.object(value, kind);
             } else if items.shape() == syntax::Shape::List
                 || (items.is_null() && kind.ends_with("List"))
@@ -157,7 +161,7 @@ impl Collector<'_> {
         self.objects.newest = self.objects.newest.max(created);
         let warning = |code, message| Diagnostic::general(Severity::Warning, code, message);
         let mut line = value.line();
-        let diagnostic = match Stranger::of(api_version, kind) {
+        let diagnostic = match Stranger::of(api_version, kind, value) {
             _ if api_version.is_empty() && kind.is_empty() && metadata.is_null() => {
                 warning("NotAnObject", "this has no apiVersion or kind, and is skipped".into())
             }

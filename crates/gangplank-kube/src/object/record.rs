@@ -78,7 +78,7 @@ pub(crate) enum Need {
 
 impl Need {
     /// The code, message and fix for when it is not met.
-    pub(super) fn wording(&self) -> (&'static str, String, &'static str) {
+    pub(crate) fn wording(&self) -> (&'static str, String, &'static str) {
         match self {
             Self::Class(class) => (
                 "UnknownPriorityClass",
@@ -99,11 +99,25 @@ impl Need {
     }
 }
 
-/// The line of each field of a `spec`, for faults that only other objects reveal.
-///
-/// Where an object stands is no part of what it says, so all values are equal and print alike.
+/// A position in the source. Where an object stands is no part of what it says, so all positions
+/// are equal and print alike.
 #[derive(Default)]
-pub(crate) struct SpecLines(Vec<(Name, u32)>);
+pub(crate) struct Position<T>(pub(crate) T);
+
+impl<T> PartialEq for Position<T> {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl<T> fmt::Debug for Position<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("..")
+    }
+}
+
+/// The line of each field of a `spec`, for faults that only other objects reveal.
+pub(crate) type SpecLines = Position<Vec<(Name, u32)>>;
 
 impl SpecLines {
     pub(super) fn of(spec: Value<'_>) -> Self {
@@ -113,17 +127,5 @@ impl SpecLines {
     pub(crate) fn line(&self, field: &str) -> Option<u32> {
         let path = path_step(field, "spec")?;
         self.0.iter().find(|(key, _)| path_step(path, key).is_some()).map(|&(_, line)| line)
-    }
-}
-
-impl PartialEq for SpecLines {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
-}
-
-impl fmt::Debug for SpecLines {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("..")
     }
 }

@@ -83,9 +83,9 @@ impl<'a> Builder<'a> {
             _ => return,
         };
         let (value, list) = (self.tape.value(ended.at), self.tape.value(list));
-        let known = |key| !value.get(key).is_null() || !list.get(key).is_null();
-        let typed = list.is_null() || (known("kind") && known("apiVersion"));
-        if !typed {
+        let typed = |of: Value<'_>| !of.get("kind").is_null() && !of.get("apiVersion").is_null();
+        // An item that takes its type from the list waits until the list has named it.
+        if !(list.is_null() || typed(value) || typed(list)) {
             return;
         }
         self.sink.take(value, list);

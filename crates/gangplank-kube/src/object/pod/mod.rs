@@ -20,7 +20,7 @@ use super::group::terms_of;
 use super::meta::Meta;
 use super::scope::Scope;
 use request::Resize;
-use template::Circumstances;
+pub(super) use template::Circumstances;
 
 const PHASES: [(&str, PodPhase); 5] = [
     ("Pending", PodPhase::Pending),

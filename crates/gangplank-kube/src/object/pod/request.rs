@@ -21,7 +21,7 @@ const UNUSED: &[&str] = ignored!(
 
 /// What a running pod's status says that its containers have been given.
 #[derive(Clone, Copy)]
-pub(super) struct Resize<'v> {
+pub(in crate::object) struct Resize<'v> {
     /// Of the containers, and of the init containers.
     pub(super) statuses: [Value<'v>; 2],
     pub(super) infeasible: bool,

@@ -38,15 +38,15 @@ pub(crate) struct Open {
 }
 
 /// What the object around a spec adds to it.
-pub(super) struct Circumstances<'v> {
+pub(in crate::object) struct Circumstances<'v> {
     /// Whether we are to find it a node. If not, what we cannot honour does not matter.
-    pub(super) to_place: bool,
+    pub(in crate::object) to_place: bool,
     /// A Pod's status. A template has none.
-    pub(super) resize: Option<Resize<'v>>,
+    pub(in crate::object) resize: Option<Resize<'v>>,
     /// Labels that a controller adds.
-    pub(super) labels: &'v [(&'v str, &'v str)],
+    pub(in crate::object) labels: &'v [(&'v str, &'v str)],
     /// A Job's mark, which overrides its template's.
-    pub(super) preemptable: Value<'v>,
+    pub(in crate::object) preemptable: Value<'v>,
 }
 
 const UNUSED: &[&str] = ignored!(
@@ -76,21 +76,7 @@ impl Scope<'_> {
         self.warn(at, "NoContainers", "it has no containers, so it asks for nothing", "add one");
     }
 
-    pub(in crate::object) fn job_template<'v>(
-        &mut self,
-        marks: Marks<'v>,
-        spec: Value<'v>,
-        labels: &'v [(&'v str, &'v str)],
-        preemptable: Value<'v>,
-    ) -> Template {
-        self.pod_spec(
-            marks,
-            spec,
-            Circumstances { to_place: true, resize: None, labels, preemptable },
-        )
-    }
-
-    pub(super) fn pod_spec<'v>(
+    pub(in crate::object) fn pod_spec<'v>(
         &mut self,
         marks: Marks<'v>,
         spec: Value<'v>,

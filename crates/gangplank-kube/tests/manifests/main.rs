@@ -1,0 +1,12 @@
+//! The reader, through its public API.
+
+mod faults;
+mod files;
+mod groups;
+mod jobs;
+mod limits;
+#[cfg(feature = "k8s-openapi")]
+mod live;
+mod pods;
+mod setting;
+mod write;
