@@ -19,12 +19,12 @@ const SCHEDULER_NAMES: [&str; 3] = ["volcano", "kube-batch", "gangplank"];
 /// apiVersion: scheduling.volcano.sh/v1beta1
 /// kind: PodGroup
 /// metadata: {name: train}
-/// spec: {minMembers: 4}
+/// spec: {minMember: 4, queu: research}
 /// ")?;
 /// assert_eq!(
 ///     reader.validate().diagnostics[0].to_string(),
-///     "group.yaml:5: PodGroup default/train: spec.minMembers: \
-///      this field is not known here, and is ignored; did you mean minMember?"
+///     "group.yaml:5: PodGroup default/train: spec.queu: \
+///      this field is not known here, and is ignored; did you mean queue?"
 /// );
 /// # Ok::<(), gangplank_kube::ReadError>(())
 /// ```

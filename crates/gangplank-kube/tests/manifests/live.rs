@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 
 use crate::write::*;
 
-#[allow(clippy::unwrap_used)]
 fn typed<T: DeserializeOwned>(value: &Value) -> T {
     T::deserialize(value).unwrap()
 }

@@ -1,4 +1,5 @@
 //! The reader, through its public API.
+#![allow(clippy::unwrap_used)]
 
 mod faults;
 mod files;

@@ -1,5 +1,4 @@
 //! Manifests in a line each, and what the reader makes of them.
-#![allow(clippy::unwrap_used, clippy::panic)]
 
 use gangplank_kube::{Cluster, Diagnostic, ReadError, Reader};
 use gangplank_model::{Blocker, Pod, PodGroup};
