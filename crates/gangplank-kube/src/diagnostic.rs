@@ -79,7 +79,8 @@ impl fmt::Display for Diagnostic {
             write!(f, "{file}:{line}: ")?;
         }
         if !self.kind.is_empty() {
-            write!(f, "{} {}: ", self.kind, self.name)?;
+            let space = if self.name.is_empty() { "" } else { " " };
+            write!(f, "{}{space}{}: ", self.kind, self.name)?;
         }
         if !self.field.is_empty() {
             write!(f, "{}: ", self.field)?;

@@ -9,6 +9,9 @@ use super::gangs::{Gangs, block, future_pod, named_after};
 use super::report::Settled;
 use crate::object::{BatchJob, Membership, Owner, PodObject};
 
+/// What a pod that brings a group of its own counts as toward the limit on future pods.
+const LONE_POD_COST: u32 = 10;
+
 impl Gangs<'_> {
     pub(super) fn add_batch_jobs(
         &mut self,
@@ -49,8 +52,10 @@ impl Gangs<'_> {
             }
             return;
         }
+        let alone = matches!(membership, Membership::Alone(_));
+        let cost = count.saturating_mul(if alone { LONE_POD_COST } else { 1 });
         match (
-            fault.or_else(|| self.reserve(&origin, [(&*prefix, count)].into_iter()).err()),
+            fault.or_else(|| self.reserve(&origin, [(&*prefix, cost)].into_iter()).err()),
             membership,
         ) {
             (Some(fault), Membership::Group(group)) => self.spoil(group, &origin, &fault),

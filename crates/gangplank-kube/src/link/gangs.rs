@@ -15,7 +15,8 @@ use crate::object::{GroupObject, Membership, Origin, PodObject, Template};
 use crate::pool::Pool;
 use crate::{Cluster, Diagnostic, Severity};
 
-/// The most pods that all the Jobs of an input may have yet to create.
+/// The most pods that all the Jobs of an input may have yet to create. One that is in no
+/// group counts as ten.
 pub const MAX_FUTURE_PODS: u64 = 2_000_000;
 
 pub(super) struct Gangs<'a> {
@@ -128,7 +129,8 @@ impl<'a> Gangs<'a> {
             self.future_pods + batches.clone().map(|(_, count)| u64::from(count)).sum::<u64>();
         if total > MAX_FUTURE_PODS {
             let message = format!(
-                "with it, Jobs have more than the limit of {MAX_FUTURE_PODS} pods to create"
+                "with it, Jobs pass the limit of {MAX_FUTURE_PODS} pods to create, \
+                 of which one in no group counts as ten"
             );
             let error = job.diagnostic(Severity::Error, "LimitExceeded", "spec", message);
             return Err(self.report.refuse(error.with_fix("ask for fewer pods")));

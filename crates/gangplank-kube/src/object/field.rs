@@ -63,7 +63,9 @@ impl Scope<'_> {
         list: Value<'v>,
         mut read: impl FnMut(&mut Self, Value<'v>) -> Option<T>,
     ) -> Vec<T> {
-        self.items(list).filter_map(|item| read(self, item)).collect()
+        let mut all = Vec::with_capacity(list.items().count());
+        all.extend(self.items(list).filter_map(|item| read(self, item)));
+        all
     }
 
     /// The values of the `wanted` keys. Any other key that is not `ignored` is reported.

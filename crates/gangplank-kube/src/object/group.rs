@@ -72,6 +72,7 @@ impl Scope<'_> {
     fn new_group(&mut self, meta: &Meta<'_>, minimum: Value<'_>, status: Value<'_>) -> PodGroup {
         let mut group = PodGroup::new(self.origin.name.clone(), self.count(minimum).unwrap_or(0));
         group.terms = terms_of(meta);
+        self.unheeded_group_settings(meta);
         let (mut blocked, mut started) = (None, None);
         self.conditions(status.get("conditions"), |c| match (c.kind, c.holds) {
             ("Unschedulable", true) | ("PodGroupScheduled", false) => blocked = c.since,
@@ -82,6 +83,14 @@ impl Scope<'_> {
         group.terms.blocked_since = blocked.filter(|_| blocked >= started);
         group.terms.started = started.filter(|_| started > blocked);
         group
+    }
+
+    pub(super) fn unheeded_group_settings(&mut self, meta: &Meta<'_>) {
+        let [full, short] = ["volcano.sh/sla-waiting-time", "sla-waiting-time"]
+            .map(|key| meta.marks.annotations.get(key));
+        if !full.or(short).is_null() {
+            self.optimistic(full.or(short), "sla-waiting-time");
+        }
     }
 
     fn sub_group_policy(&mut self, value: Value<'_>) -> SubGroupPolicy {

@@ -73,6 +73,7 @@ impl Scope<'_> {
         (job.watched, job.defaulted) = (true, self.origin.uid.is_some());
         job.min_available = self.count(minimum);
         job.terms = terms_of(&meta);
+        self.unheeded_group_settings(&meta);
         job.terms.queue = self.name(queue);
         job.terms.topology = self.network_topology(topology);
         job.terms.run_time = self.duration(estimate);
@@ -88,7 +89,8 @@ impl Scope<'_> {
         let preemptable = meta.marks.get(PREEMPTABLE);
         let around =
             Circumstances { to_place: creates_pods, resize: None, labels: &labels, preemptable };
-        let (mut templates, mut counts_known) = (Vec::new(), true);
+        job.tasks.reserve_exact(tasks.items().count());
+        let (mut templates, mut counts_known) = (Vec::with_capacity(job.tasks.capacity()), true);
         for (position, value) in self.items(tasks).enumerate() {
             let (task, mut template) = self.task(value, position, &around, &mut counts_known);
             template.open.class = template.open.class.or_else(|| class.clone());

@@ -7,7 +7,7 @@ use gangplank_model::{Name, Time};
 use super::Kind;
 use super::record::Need;
 use super::scope::Scope;
-use super::wording::quoted;
+use super::wording::{did_you_mean, likely, quoted};
 use crate::syntax::Value;
 
 pub(super) const PREEMPTABLE: &str = "volcano.sh/preemptable";
@@ -16,6 +16,20 @@ pub(super) const UNUSED_METADATA: &[&str] = ignored!(
     managedFields generation finalizers deletionGracePeriodSeconds selfLink clusterName
     name generateName namespace uid resourceVersion creationTimestamp ownerReferences
 );
+
+/// The annotations that would change a plan.
+const ANNOTATIONS: [&str; 10] = [
+    "scheduling.k8s.io/group-name",
+    "volcano.sh/task-spec",
+    "volcano.sh/task-index",
+    "volcano.sh/task-priority",
+    PREEMPTABLE,
+    "scheduling.volcano.sh/queue-name",
+    "volcano.sh/network-topology-mode",
+    "volcano.sh/network-topology-highest-tier",
+    "gangplank/max-running-groups",
+    "gpu-fraction",
+];
 
 /// The labels and annotations of an object or a template.
 #[derive(Clone, Copy)]
@@ -109,7 +123,17 @@ impl<'a> Scope<'a> {
     }
 
     pub(super) fn marks<'v>(&mut self, labels: Value<'v>, annotations: Value<'v>) -> Marks<'v> {
-        self.pairs(annotations);
+        for (key, _) in self.pairs(annotations) {
+            if ANNOTATIONS.contains(&key) {
+                continue;
+            }
+            let alike =
+                ANNOTATIONS.into_iter().filter(|known| known.len().abs_diff(key.len()) <= 2);
+            if let Some(meant) = likely(key, alike) {
+                let message = "this annotation is not known, and is ignored";
+                self.warn(annotations.get(key), "UnknownField", message, &did_you_mean(meant));
+            }
+        }
         Marks { labels, annotations }
     }
 

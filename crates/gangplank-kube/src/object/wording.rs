@@ -18,9 +18,11 @@ pub(super) fn likely<'k>(
     if written.len() > MAX_QUOTED_CHARS {
         return None;
     }
-    let plain = |word: &str| word.replace(['_', '-', ' '], "").to_lowercase();
+    let plain = |word: &str| word.replace(['_', '-', ' ', '\u{a0}'], "").to_lowercase();
+    let mut known = known.into_iter().peekable();
+    known.peek()?;
     let written = plain(written);
-    let close = known.into_iter().filter_map(|word| {
+    let close = known.filter_map(|word| {
         let allowed = if word.len() <= 5 { 1 } else { 2 };
         let distance = strsim::osa_distance(&written, &plain(word));
         (distance <= allowed).then_some((distance, word))

@@ -217,6 +217,7 @@ impl Parser<'_> {
         let fault = |cause: String| Fault::new(self.line, cause);
         match self.source.get(self.at..).and_then(|rest| rest.chars().next()) {
             None => Stop::Broken(fault(format!("the JSON ends early: expected {what}"))),
+            // As YAML, a comment would become part of the next key.
             Some('/') => Stop::Broken(fault("JSON has no comments; remove this one".into())),
             Some(found) => Stop::NotJson(fault(format!("expected {what}, found {found:?}"))),
         }

@@ -34,17 +34,38 @@ impl Fault {
 /// Gives every object of a source to the sink, in order.
 pub(crate) fn parse(bytes: &[u8], sink: &mut dyn Sink) -> Result<(), Fault> {
     let text = decode(bytes)?;
+    parse_text(&text, sink).map_err(|fault| explain(fault, &text))
+}
+
+/// Where pasting or saving has left something that the parsers' own words do not point at.
+fn explain(fault: Fault, text: &str) -> Fault {
+    let line = text.lines().nth(fault.line.saturating_sub(1) as usize).unwrap_or_default();
+    let cause = if line.contains('\0') {
+        "this line has a NUL character; save the file as UTF-8"
+    } else if line.contains('\u{a0}') {
+        "this line has a no-break space; replace it with a plain one"
+    } else if line.trim_start().starts_with("//") {
+        "neither JSON nor YAML has // comments; remove this one"
+    } else if line.starts_with("```") {
+        "this line is a Markdown fence; remove it"
+    } else {
+        return fault;
+    };
+    Fault::new(fault.line, cause)
+}
+
+fn parse_text(text: &str, sink: &mut dyn Sink) -> Result<(), Fault> {
     if !text.trim_start().starts_with(['{', '[']) {
-        return yaml::parse(&text, sink);
+        return yaml::parse(text, sink);
     }
-    match json::parse(&text, sink) {
+    match json::parse(text, sink) {
         Ok(()) => Ok(()),
         Err(json::Stop::Broken(fault)) => Err(fault),
         Err(json::Stop::NotJson(as_json)) => {
             sink.restart();
             let further =
                 |as_yaml: Fault| if as_yaml.line > as_json.line { as_yaml } else { as_json };
-            yaml::parse(&text, sink).map_err(further)
+            yaml::parse(text, sink).map_err(further)
         }
     }
 }

@@ -22,6 +22,12 @@ fn a_near_miss_names_the_likely_intent() {
         (pod("p", "nodeselector: {a: b}"), Warning, "did you mean nodeSelector?"),
         (pod("p", "replicas: 2"), Warning, "spelling and indentation"),
         (queue("q", "guarantee: {cpu: 1}"), Warning, "use resource"),
+        (
+            pod("p, annotations: {volcano.sh/preemptible: 'false'}", ""),
+            Warning,
+            "did you mean volcano.sh/preemptable?",
+        ),
+        (pod("p, annotations: {gpu_fraction: '0.5'}", ""), Warning, "did you mean gpu-fraction?"),
         (requesting("memory: 1GB"), Error, r#"did you mean "Gi"?"#),
         (requesting("memory: 512m"), Warning, "did you mean 512Mi?"),
         (requesting("cpus: 1"), Warning, "did you mean cpu?"),

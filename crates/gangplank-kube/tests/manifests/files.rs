@@ -100,7 +100,11 @@ fn json_strings_read_as_serde_json_reads_them() {
 
 #[test]
 fn what_cannot_be_read_names_its_line_and_cause() {
-    let cases: [(&[u8], _, _); 10] = [
+    let cases: [(&[u8], _, _); 14] = [
+        (b"a\0:\0 \0b\0\n\0", 1, "NUL"),
+        (b"a: 1\n\0\0\nb: 2\n", 2, "NUL"),
+        (b"kind:\xc2\xa0Pod\n", 1, "no-break space"),
+        (b"```yaml\na: 1\n```\n", 1, "Markdown"),
         (b"a: 1\nb: [1,\n", 2, "unclosed"),
         (b"a:\n\tb: 1\n", 2, "tab"),
         (b"a: 1\nb: caf\xe9\n", 2, "not UTF-8"),
@@ -109,7 +113,7 @@ fn what_cannot_be_read_names_its_line_and_cause() {
         (b"a: &a [*a]\n", 1, "its own anchor"),
         (b"a:\n  <<: 3\n", 2, "only mappings"),
         (b"{\"a\": [\n1,\n", 3, "ends early"),
-        (b"{\n// note\n\"a\": 1}", 2, "no comments"),
+        (b"{\n// note\n\"a\": 1}", 2, "comments"),
         (b"{\"a\": \"1\"\n\"b\": 2}", 2, "expected ','"),
     ];
     for (bytes, line, cause) in cases {

@@ -34,7 +34,7 @@ fn one_anchor_may_serve_thousands_of_objects() {
 
 #[test]
 fn too_many_pods_are_refused_before_any_is_made() {
-    let parallelism = MAX_FUTURE_PODS + 1;
+    let parallelism = MAX_FUTURE_PODS / 10 + 1;
     let spec = format!(
         "spec: {{parallelism: {parallelism}, template: {{spec: {{schedulerName: volcano, {CONTAINERS}}}}}}}"
     );
