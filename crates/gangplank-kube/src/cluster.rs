@@ -16,7 +16,12 @@ use crate::{Diagnostic, Severity};
 /// ```
 /// # use gangplank_kube::Reader;
 /// let mut reader = Reader::new();
-/// reader.read("n1.yaml", b"{apiVersion: v1, kind: Node, metadata: {name: n1}, status: {allocatable: {cpu: 8}}}")?;
+/// reader.read("n1.yaml", b"
+/// apiVersion: v1
+/// kind: Node
+/// metadata: {name: n1}
+/// status: {allocatable: {cpu: 8}}
+/// ")?;
 /// assert_eq!(reader.finish().nodes[0].allocatable.to_string(), "cpu=8");
 /// # Ok::<(), gangplank_kube::ReadError>(())
 /// ```

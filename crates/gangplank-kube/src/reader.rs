@@ -58,8 +58,8 @@ impl Reader {
     /// Reads one source: YAML or JSON, in UTF-8 or marked UTF-16. Nothing is borrowed afterwards.
     ///
     /// # Errors
-    /// If its syntax or encoding is wrong, or it passes a limit. Nothing of it is then kept. A fault
-    /// in one object is no error here, but a [`Diagnostic`](crate::Diagnostic) in the result.
+    /// If its syntax or encoding is wrong, or it passes a limit. Nothing of it is then kept.
+    /// A fault in one object is no error here, but a [`Diagnostic`](crate::Diagnostic) later.
     pub fn read(&mut self, source: &str, bytes: &[u8]) -> Result<(), ReadError> {
         let file = Name::from(source);
         self.session.file = Some(file.clone());

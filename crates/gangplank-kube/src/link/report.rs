@@ -143,20 +143,13 @@ impl Report {
         let stored = copies
             .extract_if(.., |copy| rank(copy) != best)
             .max_by_key(|copy| (rank(copy), copy.origin.uid));
-        let said = |copy: &Record<T>| {
-            Vec::from_iter(
-                copy.notes
-                    .iter()
-                    .filter(|note| note.diagnostic.is_error())
-                    .map(|note| note.diagnostic.summary()),
-            )
-        };
-        let same = |a: &Record<T>, b: &Record<T>| a.body == b.body && said(a) == said(b);
+        let same = |a: &Record<T>, b: &Record<T>| a.body == b.body && errors_of(a) == errors_of(b);
         // The printed form gives an order that depends only on what the copies say.
         let differ = copies.iter().any(|copy| !same(copy, &copies[0]));
         copies.sort_by_cached_key(|copy| {
-            let content = differ
-                .then(|| ((rules.must_stay)(&copy.body), format!("{:?}", copy.body), said(copy)));
+            let content = differ.then(|| {
+                ((rules.must_stay)(&copy.body), format!("{:?}", copy.body), errors_of(copy))
+            });
             (content, copy.notes.len(), copy.origin.file.clone(), copy.origin.line)
         });
         copies.dedup_by(|a, b| same(a, b));
@@ -193,6 +186,11 @@ impl Report {
         self.diagnostics.dedup();
         self.diagnostics
     }
+}
+
+fn errors_of<T>(record: &Record<T>) -> Vec<Name> {
+    let diagnostics = record.notes.iter().map(|note| &note.diagnostic);
+    diagnostics.filter(|diagnostic| diagnostic.is_error()).map(Diagnostic::summary).collect()
 }
 
 fn conflict(kept: &Origin, other: &Origin, severity: Severity) -> Diagnostic {

@@ -16,6 +16,13 @@ macro_rules! ignored {
     ($($key:ident)*) => { &[$(stringify!($key)),*] };
 }
 
+/// [`Scope::fields`] for many fields, with each key beside the variable that gets its value.
+macro_rules! fields {
+    ($scope:ident, $map:expr, $ignored:expr, { $($key:literal => $value:pat,)* }) => {
+        let [$($value),*] = $scope.fields($map, [$($key),*], $ignored);
+    };
+}
+
 pub(super) type Pairs<'v> = SmallVec<[(&'v str, &'v str); 16]>;
 
 impl Scope<'_> {

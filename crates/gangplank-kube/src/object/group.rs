@@ -30,19 +30,15 @@ pub(super) fn terms_of(meta: &Meta<'_>) -> Terms {
 impl Scope<'_> {
     pub(super) fn pod_group(&mut self) -> GroupObject {
         let (meta, spec, status) = self.open();
-        let [minimum, queue, class, resources, tasks, topology, policies] = self.fields(
-            spec,
-            [
-                "minMember",
-                "queue",
-                "priorityClassName",
-                "minResources",
-                "minTaskMember",
-                "networkTopology",
-                "subGroupPolicy",
-            ],
-            &["scheduleTimeoutSeconds"],
-        );
+        fields!(self, spec, &["scheduleTimeoutSeconds"], {
+            "minMember" => minimum,
+            "queue" => queue,
+            "priorityClassName" => class,
+            "minResources" => resources,
+            "minTaskMember" => tasks,
+            "networkTopology" => topology,
+            "subGroupPolicy" => policies,
+        });
         if minimum.or(tasks).or(policies).is_null() && self.origin.uid.is_none() {
             let message = "it sets no minMember, so its pods start one by one";
             self.warn(spec.or(self.root), "NotAGang", message, "set minMember");
@@ -94,18 +90,14 @@ impl Scope<'_> {
     }
 
     fn sub_group_policy(&mut self, value: Value<'_>) -> SubGroupPolicy {
-        let [name, selector, keys, size, minimum, topology] = self.fields(
-            value,
-            [
-                "name",
-                "labelSelector",
-                "matchLabelKeys",
-                "subGroupSize",
-                "minSubGroups",
-                "networkTopology",
-            ],
-            &[],
-        );
+        fields!(self, value, &[], {
+            "name" => name,
+            "labelSelector" => selector,
+            "matchLabelKeys" => keys,
+            "subGroupSize" => size,
+            "minSubGroups" => minimum,
+            "networkTopology" => topology,
+        });
         let name = self.name(name).unwrap_or_default();
         let mut policy = SubGroupPolicy::new(name, self.count(size).unwrap_or(1));
         policy.selector = self.label_selector(selector).unwrap_or_default();
@@ -117,18 +109,14 @@ impl Scope<'_> {
 
     pub(super) fn native_pod_group(&mut self) -> GroupObject {
         let (meta, spec, status) = self.open();
-        let [policy, constraints, disruption, class, priority, claims] = self.fields(
-            spec,
-            [
-                "schedulingPolicy",
-                "schedulingConstraints",
-                "disruptionMode",
-                "priorityClassName",
-                "priority",
-                "resourceClaims",
-            ],
-            &["podGroupTemplateRef"],
-        );
+        fields!(self, spec, &["podGroupTemplateRef"], {
+            "schedulingPolicy" => policy,
+            "schedulingConstraints" => constraints,
+            "disruptionMode" => disruption,
+            "priorityClassName" => class,
+            "priority" => priority,
+            "resourceClaims" => claims,
+        });
         let [gang, basic] = self.fields(policy, ["gang", "basic"], &[]);
         let [minimum] = self.fields(gang, ["minCount"], &[]);
         if gang.is_null() == basic.is_null() {

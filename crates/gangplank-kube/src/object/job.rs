@@ -50,19 +50,17 @@ pub(crate) struct BatchJob {
 impl Scope<'_> {
     pub(super) fn volcano_job(&mut self) -> VolcanoJob {
         let (meta, spec, status) = self.open();
-        let [tasks, minimum, queue, class, topology, estimate, volumes] = self.fields(
-            spec,
-            [
-                "tasks",
-                "minAvailable",
-                "queue",
-                "priorityClassName",
-                "networkTopology",
-                "runningEstimate",
-                "volumes",
-            ],
-            ignored!(schedulerName maxRetry minSuccess policies plugins ttlSecondsAfterFinished),
-        );
+        let unused =
+            ignored!(schedulerName maxRetry minSuccess policies plugins ttlSecondsAfterFinished);
+        fields!(self, spec, unused, {
+            "tasks" => tasks,
+            "minAvailable" => minimum,
+            "queue" => queue,
+            "priorityClassName" => class,
+            "networkTopology" => topology,
+            "runningEstimate" => estimate,
+            "volumes" => volumes,
+        });
         self.conditions(status.get("conditions"), drop);
         let phase = self.choice(status.get("state").get("phase"), &PHASES);
         let creates_pods = phase.unwrap_or(true) && !meta.deleting;
@@ -113,19 +111,15 @@ impl Scope<'_> {
         around: &Circumstances<'_>,
         counts_known: &mut bool,
     ) -> (Task, Template) {
-        let [name, replicas, minimum, template, depends_on, partitions, numa] = self.fields(
-            value,
-            [
-                "name",
-                "replicas",
-                "minAvailable",
-                "template",
-                "dependsOn",
-                "partitionPolicy",
-                "topologyPolicy",
-            ],
-            ignored!(maxRetry policies),
-        );
+        fields!(self, value, ignored!(maxRetry policies), {
+            "name" => name,
+            "replicas" => replicas,
+            "minAvailable" => minimum,
+            "template" => template,
+            "dependsOn" => depends_on,
+            "partitionPolicy" => partitions,
+            "topologyPolicy" => numa,
+        });
         self.check_name(name);
         let name = self.name(name).unwrap_or_else(|| format!("default{position}").into());
         let labels = [around.labels, &[(TASK_LABEL, &name)]].concat();

@@ -94,22 +94,17 @@ impl<'a> Scope<'a> {
         // Whether it is stored decides what is said of unknown fields, so this comes first.
         let uid = self.text(metadata.get("uid"));
         self.origin.uid = (!uid.is_empty()).then(|| stable_hash(uid));
-        let [name, namespace, labels, annotations, created, version, owners, deleted, prefix] =
-            self.fields(
-                metadata,
-                [
-                    "name",
-                    "namespace",
-                    "labels",
-                    "annotations",
-                    "creationTimestamp",
-                    "resourceVersion",
-                    "ownerReferences",
-                    "deletionTimestamp",
-                    "generateName",
-                ],
-                UNUSED_METADATA,
-            );
+        fields!(self, metadata, UNUSED_METADATA, {
+            "name" => name,
+            "namespace" => namespace,
+            "labels" => labels,
+            "annotations" => annotations,
+            "creationTimestamp" => created,
+            "resourceVersion" => version,
+            "ownerReferences" => owners,
+            "deletionTimestamp" => deleted,
+            "generateName" => prefix,
+        });
         let bare_name = match self.text(name) {
             "" => self.text(prefix).trim_end_matches('-'),
             name => name,

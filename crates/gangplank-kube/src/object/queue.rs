@@ -22,37 +22,20 @@ pub(crate) struct QueueObject {
 impl Scope<'_> {
     pub(super) fn queue(&mut self) -> QueueObject {
         let (meta, spec, status) = self.open();
-        let [
-            weight,
-            capability,
-            deserved,
-            guarantee,
-            reclaimable,
-            priority,
-            parent,
-            limit,
-            old_limit,
-            old_state,
-            affinity,
-            strategy,
-        ] = self.fields(
-            spec,
-            [
-                "weight",
-                "capability",
-                "deserved",
-                "guarantee",
-                "reclaimable",
-                "priority",
-                "parent",
-                "podGroupNumber",
-                "podgroupnumber",
-                "state",
-                "affinity",
-                "dequeueStrategy",
-            ],
-            &["type", "extendClusters"],
-        );
+        fields!(self, spec, &["type", "extendClusters"], {
+            "weight" => weight,
+            "capability" => capability,
+            "deserved" => deserved,
+            "guarantee" => guarantee,
+            "reclaimable" => reclaimable,
+            "priority" => priority,
+            "parent" => parent,
+            "podGroupNumber" => limit,
+            "podgroupnumber" => old_limit,
+            "state" => old_state,
+            "affinity" => affinity,
+            "dequeueStrategy" => strategy,
+        });
         let counts = ignored!(allocated completed inqueue pending reservation running unknown);
         let [state] = self.fields(status, ["state"], counts);
         let [guarantee] = self.fields(guarantee, ["resource"], &[]);

@@ -5,7 +5,7 @@ use super::{Fault, MAX_NESTING};
 
 /// Takes the objects of a source.
 pub(crate) trait Sink {
-    /// Takes a document, or one item of `list`. A list's own document lacks the items already given.
+    /// Takes a document, or one item of `list`. A list then comes without those items.
     fn take(&mut self, value: Value<'_>, list: Value<'_>);
     /// Forgets what it took: the source is read again in another syntax.
     fn restart(&mut self);

@@ -112,7 +112,12 @@ impl<'t> Value<'t> {
 
     /// The line of its key, if it follows one, which is where a reader looks for a field.
     pub(crate) fn key_line(self) -> u32 {
-        self.tape.value(self.at.saturating_sub(1)).line()
+        self.key().line()
+    }
+
+    #[inline]
+    fn key(self) -> Self {
+        self.tape.value(self.at.saturating_sub(1))
     }
 
     /// A scalar's text; empty for anything else.
@@ -145,12 +150,16 @@ impl<'t> Value<'t> {
     /// A mapping's keys and values.
     #[inline]
     pub(crate) fn entries(self) -> impl Iterator<Item = (&'t str, Self)> + Clone {
-        self.children(Shape::Map, 1).map(move |value| (self.tape.value(value.at - 1).text(), value))
+        self.children(Shape::Map, 1).map(move |value| (value.key().text(), value))
     }
 
     #[inline]
     pub(crate) fn get(self, key: &str) -> Self {
-        self.entries().find(|&(known, _)| known == key).map_or(self.absent(), |(_, value)| value)
+        // Most keys differ in length, which their tokens tell without a look at the text.
+        let has_key = |value: &Self| {
+            value.key().token().length as usize == key.len() && value.key().text() == key
+        };
+        self.children(Shape::Map, 1).find(has_key).unwrap_or(self.absent())
     }
 
     /// The path from here down to `target`, such as `spec.tasks[0].name`, and the line to show.

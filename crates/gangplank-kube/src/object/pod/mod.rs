@@ -57,22 +57,19 @@ impl PodObject {
 impl Scope<'_> {
     pub(super) fn pod(&mut self) -> PodObject {
         let (meta, spec, status) = self.open();
-        let [phase, conditions, started, nominated, containers, init_containers] = self.fields(
-            status,
-            [
-                "phase",
-                "conditions",
-                "startTime",
-                "nominatedNodeName",
-                "containerStatuses",
-                "initContainerStatuses",
-            ],
-            ignored!(
-                hostIP hostIPs podIP podIPs qosClass observedGeneration message reason resize
-                ephemeralContainerStatuses resourceClaimStatuses extendedResourceClaimStatus
-                allocatedResources resources
-            ),
+        let unused = ignored!(
+            hostIP hostIPs podIP podIPs qosClass observedGeneration message reason resize
+            ephemeralContainerStatuses resourceClaimStatuses extendedResourceClaimStatus
+            allocatedResources resources
         );
+        fields!(self, status, unused, {
+            "phase" => phase,
+            "conditions" => conditions,
+            "startTime" => started,
+            "nominatedNodeName" => nominated,
+            "containerStatuses" => containers,
+            "initContainerStatuses" => init_containers,
+        });
         let (mut blocked_since, mut infeasible) = (None, false);
         self.conditions(conditions, |c| match (c.kind, c.reason) {
             ("PodScheduled", "Unschedulable") if !c.holds => blocked_since = c.since,

@@ -70,18 +70,14 @@ impl Scope<'_> {
     }
 
     fn pod_term(&mut self, value: Value<'_>, slot: Slot, open: &mut Vec<OpenTerm>) -> PodTerm {
-        let [selector, _, listed, selected, match_keys, mismatch_keys] = self.fields(
-            value,
-            [
-                "labelSelector",
-                "topologyKey",
-                "namespaces",
-                "namespaceSelector",
-                "matchLabelKeys",
-                "mismatchLabelKeys",
-            ],
-            &[],
-        );
+        fields!(self, value, &[], {
+            "labelSelector" => selector,
+            "topologyKey" => _,
+            "namespaces" => listed,
+            "namespaceSelector" => selected,
+            "matchLabelKeys" => match_keys,
+            "mismatchLabelKeys" => mismatch_keys,
+        });
         let selector = self.label_selector(selector).unwrap_or_else(Selector::nothing);
         let mut term = PodTerm::new(selector, self.required_name(value, "topologyKey"));
         let (listed, mut namespaces) = (self.names(listed), self.label_selector(selected));
@@ -102,20 +98,16 @@ impl Scope<'_> {
 
     fn spread(&mut self, value: Value<'_>, slot: Slot, open: &mut Vec<OpenTerm>) -> Spread {
         const POLICIES: [(&str, bool); 2] = [("Honor", true), ("Ignore", false)];
-        let [selector, _, skew, mode, domains, keys, affinity, taints] = self.fields(
-            value,
-            [
-                "labelSelector",
-                "topologyKey",
-                "maxSkew",
-                "whenUnsatisfiable",
-                "minDomains",
-                "matchLabelKeys",
-                "nodeAffinityPolicy",
-                "nodeTaintsPolicy",
-            ],
-            &[],
-        );
+        fields!(self, value, &[], {
+            "labelSelector" => selector,
+            "topologyKey" => _,
+            "maxSkew" => skew,
+            "whenUnsatisfiable" => mode,
+            "minDomains" => domains,
+            "matchLabelKeys" => keys,
+            "nodeAffinityPolicy" => affinity,
+            "nodeTaintsPolicy" => taints,
+        });
         let (selector, match_keys) = (self.label_selector(selector), self.names(keys));
         // Unlike in affinity, an empty selector counts no pods here.
         let selector = selector.filter(|s| !s.requirements.is_empty() || !match_keys.is_empty());
