@@ -70,6 +70,7 @@ fn bad_text_is_refused_with_its_cause() {
         ("memory=1 Gi", r#"" Gi" is not a unit; did you mean "Gi"?"#),
         ("cpu=2cores", r#""cores" is not a unit; use m, k"#),
         ("cpu=1e9999999999", "its exponent is too large"),
+        ("cpu=110000e1000000000", "its exponent is too large"),
         ("\u{1b}[2J=x", r#"the amount of "\u{1b}[2J" is not a quantity: it has no digits"#),
     ] {
         let error = text.parse::<Resources>().unwrap_err().to_string();

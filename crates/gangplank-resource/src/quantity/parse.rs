@@ -124,7 +124,10 @@ fn round_away_from_zero(mut digits: Digits, exponent: i64) -> Result<(u128, i32)
         kept.iter().rfold(0u128, |sum, &digit| sum.saturating_mul(10).saturating_add(digit.into()));
     let value = value.saturating_add(lost.iter().any(|&digit| digit != 0).into());
     let exponent = exponent.saturating_add(dropped as i64).max(FINEST_EXPONENT);
-    if exponent > MAX_EXPONENT && value != 0 {
+    if value
+        .checked_ilog10()
+        .is_some_and(|rest| exponent.saturating_add(rest.into()) > MAX_EXPONENT)
+    {
         return Err(QuantityError::ExponentTooLarge);
     }
     Ok((value, exponent.min(MAX_EXPONENT) as i32))
