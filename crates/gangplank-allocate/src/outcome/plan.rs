@@ -114,6 +114,14 @@ pub struct Binding {
     pub devices: DeviceSet,
 }
 
+impl Binding {
+    /// Its place in a list: by group, then by task and index.
+    #[inline]
+    pub(crate) fn order(&self) -> (&Name, &Name, u32, usize, &Name) {
+        (&self.group, &self.task, self.index, self.pod.len(), &self.pod)
+    }
+}
+
 /// A pod to stop, and why.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]

@@ -1,0 +1,182 @@
+//! Other pods that stand in when the preferred minimum cannot start.
+//!
+//! An odometer runs over the offers, each counting down, so that earlier offers keep as many pods
+//! as they can.
+
+use smallvec::smallvec;
+
+use super::{Admitted, Request, Selection};
+use crate::pack::{Budget, Verdict};
+use crate::place::{Gauge, Outlook};
+use crate::state::State;
+
+struct Odometer<'a> {
+    request: &'a Request,
+    /// The most that each offer could place alone.
+    most: Vec<u32>,
+    /// For each offer of an untouched sub-group, the same offer of the like sub-group just before.
+    twins: Vec<Option<usize>>,
+    counts: Selection,
+}
+
+impl Odometer<'_> {
+    /// Sets the offers from `from` on to the most that is of use. Returns whether that could be enough.
+    fn fill(&mut self, from: usize) -> bool {
+        let Request { offers, roster, owed, .. } = self.request;
+        let mut owed = owed.clone();
+        let (mut for_tasks, mut in_part) =
+            (owed.tasks.iter().map(|&n| u64::from(n)).sum::<u64>(), 0);
+        for (at, offer) in offers.iter().enumerate() {
+            in_part = if at > 0 && offers[at - 1].part == offer.part { in_part } else { 0 };
+            let part = offer.part.map(|part| roster.parts[part]);
+            if at >= from {
+                let for_anyone = u64::from(owed.total).saturating_sub(for_tasks) as u32;
+                let wanted = owed.tasks[offer.task].saturating_add(for_anyone);
+                let is_needed =
+                    part.is_some_and(|p| wanted > 0 || in_part > 0 || owed.parts[p.policy] > 0);
+                let lacking = part
+                    .filter(|_| is_needed)
+                    .map_or(0, |part| part.lacking.saturating_sub(in_part));
+                // Of two like sub-groups, the later is never begun with more than the earlier.
+                let twin = self.twins[at].filter(|_| offers[at - 1].part != offer.part);
+                let most = twin.map_or(u32::MAX, |twin| self.counts[twin]).min(self.most[at]);
+                self.counts[at] = wanted.max(lacking).min(most);
+            }
+            let count = self.counts[at];
+            if let Some(part) =
+                part.filter(|part| in_part < part.lacking && in_part + count >= part.lacking)
+            {
+                owed.parts[part.policy] = owed.parts[part.policy].saturating_sub(1);
+            }
+            in_part += count;
+            for_tasks -= u64::from(owed.tasks[offer.task].min(count));
+            owed.total = owed.total.saturating_sub(count);
+            owed.tasks[offer.task] = owed.tasks[offer.task].saturating_sub(count);
+        }
+        owed.is_paid() || !roster.parts.is_empty()
+    }
+
+    /// Lowers the last offer before `end` that has pods, and refills those after it.
+    fn turn(&mut self, mut end: usize, budget: &mut Budget) -> bool {
+        while let Some(at) = self.counts[..end].iter().rposition(|&count| count > 0) {
+            self.counts[at] -= 1;
+            let is_enough = self.fill(at + 1);
+            if !budget.spend(4 * self.counts.len()) {
+                return false;
+            }
+            end = match self.first_short_part() {
+                _ if !is_enough || !self.could_be_enough(at) => at,
+                Some(end) => end,
+                None => return true,
+            };
+        }
+        false
+    }
+
+    /// Whether the total can still be met with the offers up to `fixed` as they are.
+    fn could_be_enough(&self, fixed: usize) -> bool {
+        let pods = self.counts[..=fixed].iter().chain(&self.most[fixed + 1..]);
+        pods.map(|&count| u64::from(count)).sum::<u64>() >= self.request.owed.total.into()
+    }
+
+    /// The end of the first sub-group that is begun and not whole.
+    fn first_short_part(&self) -> Option<usize> {
+        let mut end = 0;
+        self.request.offers.chunk_by(|a, b| a.part == b.part).find_map(|members| {
+            end += members.len();
+            let added: u32 = self.counts[end - members.len()..end].iter().sum();
+            (1..self.request.roster.parts[members[0].part?].lacking).contains(&added).then_some(end)
+        })
+    }
+}
+
+impl Request {
+    #[cold]
+    pub(super) fn admit_another(
+        &self,
+        state: &mut State,
+        outlook: &Outlook,
+        budget: &mut Budget,
+    ) -> Verdict<Admitted> {
+        let most = (0..self.offers.len()).map(|at| self.most_alone(state, at, outlook)).collect();
+        let mut odometer = Odometer {
+            request: self,
+            most,
+            twins: self.twins(),
+            counts: smallvec![0; self.offers.len()],
+        };
+        // Where a pod can let another in, pods that fail alone may yet succeed with more.
+        let opens = |offer: &super::offers::Offer| {
+            let links = state.index.rules.links(offer.cohorts[0]);
+            links.is_some_and(|links| links.tests.iter().any(|test| test.rule.can_open()))
+        };
+        let is_monotone = !self.offers.iter().any(opens);
+        let (mut any_unknown, mut goes_on) =
+            (false, odometer.fill(0) && odometer.could_be_enough(0));
+        while goes_on {
+            let mut end = self.offers.len();
+            if self.is_minimum(&odometer.counts) {
+                match self.admit_charged(state, &odometer.counts, outlook, budget) {
+                    Verdict::Impossible if is_monotone => {
+                        end = self.failing_prefix(state, &odometer.counts, outlook, budget)
+                    }
+                    Verdict::Impossible => {}
+                    Verdict::Unknown => any_unknown = true,
+                    found => return found,
+                }
+            }
+            goes_on = odometer.turn(end, budget);
+        }
+        Verdict::exhausted(any_unknown || budget.0 == 0)
+    }
+
+    fn admit_charged(
+        &self,
+        state: &mut State,
+        counts: &Selection,
+        outlook: &Outlook,
+        budget: &mut Budget,
+    ) -> Verdict<Admitted> {
+        budget.spend(64 + 4 * counts.iter().sum::<u32>() as usize);
+        self.admit_these(state, counts, outlook, budget)
+    }
+
+    /// How many of the first offers are enough to fail.
+    fn failing_prefix(
+        &self,
+        state: &mut State,
+        counts: &Selection,
+        outlook: &Outlook,
+        budget: &mut Budget,
+    ) -> usize {
+        let (mut passing, mut failing) = (0, counts.len());
+        while failing - passing > 1 {
+            let (mut prefix, length) = (counts.clone(), usize::midpoint(passing, failing));
+            prefix[length..].fill(0);
+            match self.admit_charged(state, &prefix, outlook, budget) {
+                Verdict::Impossible => failing = length,
+                _ => passing = length,
+            }
+        }
+        failing
+    }
+
+    fn most_alone(&self, state: &mut State, at: usize, outlook: &Outlook) -> u32 {
+        let offer = &self.offers[at];
+        let gauge = Gauge::new(state, offer.cohorts[0], offer.available, outlook.bearer);
+        if outlook.lenient { offer.available } else { gauge.total(state, outlook.room) }
+    }
+
+    fn twins(&self) -> Vec<Option<usize>> {
+        let (mut twins, mut previous) = (Vec::new(), None);
+        for members in self.offers.chunk_by(|a, b| a.part == b.part) {
+            let (start, look) = (twins.len(), self.look_of_part(twins.len()));
+            let is_twin = look.is_some() && look == previous;
+            twins.extend(
+                (start..start + members.len()).map(|at| is_twin.then(|| at - members.len())),
+            );
+            previous = look;
+        }
+        twins
+    }
+}

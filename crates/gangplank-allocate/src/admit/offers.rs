@@ -1,0 +1,110 @@
+//! A group's waiting pods, in the order in which they fill its minimum.
+
+use std::cmp::Reverse;
+
+use smallvec::SmallVec;
+
+use super::Selection;
+use crate::ids::{CohortId, Column, GroupId, classify};
+use crate::state::State;
+use crate::store::{Owed, Roster, Status};
+
+/// What a group needs and what it has to offer, as of one moment.
+#[derive(Debug)]
+pub(crate) struct Request {
+    pub group: GroupId,
+    pub roster: Roster,
+    pub owed: Owed,
+    /// By pod priority, then task, then pod. Those of one sub-group are together.
+    pub offers: SmallVec<[Offer; 2]>,
+    /// The minimum, if the order alone can make one.
+    pub preferred: Option<Selection>,
+    /// The most that it may ask for of some resources.
+    pub ceiling: Vec<(Column, u128)>,
+}
+
+/// Waiting pods that are interchangeable.
+#[derive(Debug)]
+pub(crate) struct Offer {
+    pub cohorts: SmallVec<[CohortId; 4]>,
+    pub task: usize,
+    pub part: Option<usize>,
+    pub available: u32,
+    /// The first offer whose pods are alike for placement.
+    pub class: usize,
+}
+
+impl Request {
+    #[inline]
+    pub(crate) fn of(state: &mut State, group: GroupId) -> Self {
+        let roster = Roster::of(&state.store, group);
+        let offers = roster.waiting_seats(&state.store).map(|seat| Offer {
+            cohorts: SmallVec::from_slice(&[seat.cohort]),
+            task: seat.task,
+            part: seat.part,
+            available: state.store.cohorts[seat.cohort].count_if(Status::is_waiting),
+            class: 0,
+        });
+        let (offers, owed) = (offers.collect(), roster.owed());
+        let mut request =
+            Self { group, roster, owed, offers, preferred: None, ceiling: Vec::new() };
+        if request.offers.len() > 1 {
+            request.arrange(state);
+        }
+        request.preferred = request.select();
+        request
+    }
+
+    /// Sorts and merges the offers, so that nothing depends on how pods happened to be filed.
+    fn arrange(&mut self, state: &mut State) {
+        let is_job = state.store.groups[self.group].job().is_some();
+        let firsts = self
+            .offers
+            .drain(..)
+            .map(|offer| (state.first_pending(offer.cohorts[0], 1).next(), offer));
+        let mut offers: SmallVec<[_; 2]> = firsts.collect();
+        let (store, state) = (&state.store, &*state);
+        let cohort = |offer: &Offer| &store.cohorts[offer.cohorts[0]];
+        offers.sort_by_key(|(first, offer)| {
+            let task = (if is_job { offer.task } else { 0 }, &cohort(offer).task);
+            (
+                Reverse(cohort(offer).spec.priority),
+                task,
+                offer.part,
+                first.map(|pod| store.pods[pod].order()),
+            )
+        });
+        let mut offers: SmallVec<[Offer; 2]> = offers.into_iter().map(|(_, offer)| offer).collect();
+        if !self.roster.parts.is_empty() {
+            let firsts = classify(
+                offers.len(),
+                |at| offers[at].part,
+                |a, b| offers[a].part.is_some() && offers[a].part == offers[b].part,
+            );
+            offers.iter_mut().zip(firsts).for_each(|(offer, first)| offer.class = first);
+            offers.sort_by_key(|offer| offer.class);
+        }
+        let look = |at: usize| {
+            let (id, cohort) = (offers[at].cohorts[0], cohort(&offers[at]));
+            let hooks_see = (!state.hooks.is_empty()).then_some((&cohort.task, &cohort.spec));
+            (cohort.filter, &cohort.request, state.index.rules.links(id), hooks_see)
+        };
+        let classes = classify(offers.len(), look, |a, b| look(a) == look(b));
+        let role = |at: usize| {
+            let (offer, cohort) = (&offers[at], cohort(&offers[at]));
+            (classes[at], offer.task, offer.part, cohort.spec.priority, &cohort.task)
+        };
+        let firsts = classify(offers.len(), role, |a, b| role(a) == role(b));
+        let mut positions = firsts.clone();
+        for (at, offer) in offers.into_iter().enumerate() {
+            if firsts[at] == at {
+                positions[at] = self.offers.len();
+                self.offers.push(Offer { class: positions[classes[at]], ..offer });
+            } else {
+                let merged = &mut self.offers[positions[firsts[at]]];
+                merged.cohorts.extend(offer.cohorts);
+                merged.available += offer.available;
+            }
+        }
+    }
+}

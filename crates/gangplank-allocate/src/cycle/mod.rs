@@ -1,0 +1,272 @@
+//! One cycle: passes over the waiting groups, in the order of the rules, until nothing more can start.
+
+mod commit;
+mod decide;
+mod nominated;
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+pub(crate) use decide::{Decision, decide};
+use foldhash::HashSet;
+use gangplank_model::{OnPodLoss, Time};
+
+use crate::admit::Request;
+use crate::agenda::{Agenda, Lack};
+use crate::evict::Scouts;
+use crate::ids::{GroupId, PodId};
+use crate::place::{Gauge, Outlook};
+use crate::reserve::{self, Outcome};
+use crate::state::State;
+use crate::store::{Presence, Status, View};
+use crate::{EvictionCause, Plan};
+
+struct Cycle<'a> {
+    state: &'a mut State,
+    agenda: &'a mut Agenda,
+    now: Time,
+    scouts: Scouts,
+    /// Whether the pass changed anything, and whether that might let a group in that it has refused.
+    has_changed: bool,
+    may_have_opened: bool,
+    /// The groups that this cycle nominated, which it does not look at again.
+    nominated: HashSet<GroupId>,
+    /// The pods that it bound, if it may also evict.
+    bound: Vec<PodId>,
+    /// Whether the plan's bindings still have to be put in order.
+    is_scattered: bool,
+}
+
+/// When a cycle is next worth running if no event comes first.
+#[inline]
+pub(crate) fn next_cycle(state: &State, agenda: &Agenda) -> Option<Time> {
+    if state.news.any || state.hooks.are_revised() {
+        return Some(state.now.unwrap_or(Time::MIN));
+    }
+    let timers = [state.timers.next(), agenda.overdue.next_due(), agenda.overdue.lapses_at];
+    timers.into_iter().flatten().min()
+}
+
+pub(crate) fn run(state: &mut State, agenda: &mut Agenda, now: Time) -> Plan {
+    let now = state.now.map_or(now, |last| last.max(now));
+    let is_idle = next_cycle(state, agenda).is_none_or(|next| next > now);
+    state.now = Some(now);
+    if is_idle {
+        return Plan::default();
+    }
+    if state.hooks.are_revised() {
+        state.hooks.note_revisions();
+    }
+    state.run_timers(now);
+    state.pin_devices();
+    report_broken_groups(state);
+    state.refresh();
+    let (scouts, has_changed, may_have_opened, nominated, bound, is_scattered) = Default::default();
+    let mut cycle = Cycle {
+        state,
+        agenda,
+        now,
+        scouts,
+        has_changed,
+        may_have_opened,
+        nominated,
+        bound,
+        is_scattered,
+    };
+    cycle.agenda.reseat(cycle.state, now);
+    cycle.state.quota.refresh_deserved(&cycle.state.store);
+    while cycle.pass() {}
+    cycle.finish()
+}
+
+/// Names the groups that fell below their minimum, and releases the rest of those that restart.
+fn report_broken_groups(state: &mut State) {
+    state.settle();
+    for id in std::mem::take(&mut state.news.bereft) {
+        let group = &mut state.store.groups[id];
+        if !std::mem::take(&mut group.lost_a_pod) || !group.standing.below_minimum {
+            continue;
+        }
+        if group.blocked_since.is_none() {
+            state.plan.broken.push(group.name.clone());
+        }
+        if group.owning_job().is_some_and(|details| details.job.on_pod_loss == OnPodLoss::Restart) {
+            let pods = state.store.pods_of(id, Status::is_active);
+            pods.into_iter().for_each(|pod| state.evict(pod, EvictionCause::Restarted));
+        }
+    }
+    state.plan.broken.sort();
+    state.plan.broken.dedup();
+    state.plan.evictions.sort_by(|a, b| a.victim.order().cmp(&b.victim.order()));
+}
+
+impl Cycle<'_> {
+    /// Returns whether another pass is needed.
+    fn pass(&mut self) -> bool {
+        (self.has_changed, self.may_have_opened, self.scouts) = Default::default();
+        let old_claims = self.state.reserved.take(&self.state.store);
+        for group in self.agenda.urgent(self.state) {
+            self.serve_urgent(group);
+        }
+        self.reseat_if_changed();
+        self.serve_overdue();
+        for claim in old_claims.iter().filter(|claim| !self.state.reserved.claims.contains(claim)) {
+            claim.nodes.iter().for_each(|&(node, _)| self.state.news.node_freed(node));
+        }
+        self.reseat_if_changed();
+        self.agenda.open_line(self.state);
+        while let Some(group) = self.agenda.next(self.state) {
+            let evictions = self.state.plan.evictions.len();
+            let has_started = self.serve(group);
+            self.agenda.end_turn(
+                self.state,
+                has_started,
+                self.state.plan.evictions.len() > evictions,
+            );
+        }
+        self.agenda.reseat(self.state, self.now);
+        self.agenda.stamp_blocked(self.state, self.now);
+        (self.has_changed && (self.may_have_opened || self.state.config.evicts()))
+            || self.agenda.overdue.next_due().is_some_and(|due| due <= self.now && due < Time::MAX)
+    }
+
+    fn reseat_if_changed(&mut self) {
+        if !self.state.news.unseated.is_empty() {
+            self.agenda.reseat(self.state, self.now);
+        }
+    }
+
+    /// Gives the most senior overdue groups their turn, and reserves for those that still cannot start.
+    fn serve_overdue(&mut self) {
+        let mut firsts = BinaryHeap::from(self.agenda.overdue.firsts(self.state, self.now));
+        self.agenda.overdue.lapses_at = None;
+        while let Some(Reverse((seniority, filter))) = firsts.pop() {
+            if !reserve::is_contested(self.state, filter) {
+                self.serve_one_overdue(seniority.group);
+                firsts.extend(
+                    self.agenda
+                        .overdue
+                        .after(filter, &seniority)
+                        .map(|next| Reverse((next, filter))),
+                );
+            }
+        }
+        let reserved = &mut self.state.reserved;
+        if reserved.streaks.len() > reserved.claims.len() {
+            let holders: HashSet<_> = reserved.claims.iter().map(|claim| claim.group).collect();
+            reserved.streaks.retain(|group, streak| {
+                streak.best = streak.best.filter(|_| holders.contains(group));
+                streak.best.is_some() || streak.lapses > 0
+            });
+        }
+    }
+
+    fn serve_one_overdue(&mut self, group: GroupId) {
+        let standing = self.state.store.groups[group].standing;
+        if !standing.below_minimum || standing.has_nominations {
+            return;
+        }
+        let mut request = Request::of(self.state, group);
+        if request.is_barred(self.state) {
+            return self.agenda.overdue.shelve(group);
+        }
+        let filters: Vec<_> =
+            request.offers.iter().map(|o| self.state.store.cohorts[o.cohorts[0]].filter).collect();
+        if filters.into_iter().any(|filter| reserve::is_contested(self.state, filter))
+            || self.start(&mut request, None)
+        {
+            return;
+        }
+        // A start that changes the queues' answer, or its rules', changes whether it is overdue.
+        self.may_have_opened |= self.state.quota.can_object(self.state.store.groups[group].queue)
+            || !self.is_plain(&request);
+        match reserve::reserve(self.state, &request, self.now) {
+            Outcome::Reserved(lapses_at) => {
+                let first = &mut self.agenda.overdue.lapses_at;
+                *first = Some(first.unwrap_or(Time::MAX).min(lapses_at));
+            }
+            Outcome::Lapsed(resumes) => self.agenda.overdue.postpone(group, resumes),
+            Outcome::Hopeless if self.is_plain(&request) && !self.state.quota.has_guarantees() => {
+                self.agenda.overdue.shelve(group)
+            }
+            Outcome::Hopeless | Outcome::Blocked => {}
+        }
+    }
+
+    /// Gives a group its ordinary turn. Returns whether anything started.
+    #[inline]
+    fn serve(&mut self, group: GroupId) -> bool {
+        let standing = self.state.store.groups[group].standing;
+        if standing.is_urgent() {
+            return false;
+        }
+        if self.state.reserved.claim_of(group).is_some() {
+            self.agenda.try_again(group);
+            return false;
+        }
+        let (mut request, bearer) = (Request::of(self.state, group), self.state.bearer(group));
+        if request.is_barred(self.state) {
+            return false;
+        }
+        let has_started = if standing.below_minimum {
+            self.start(&mut request, bearer)
+        } else {
+            let extra = request.admit_one_more(self.state, &Outlook::of(View::Now, bearer));
+            extra.map(|admitted| self.bind(group, &admitted)).is_some()
+        };
+        let standing = self.state.store.groups[group].standing;
+        if has_started {
+            if standing.has_waiting_pods && !standing.is_urgent() {
+                self.agenda.line_up(self.state, group);
+            }
+        } else if let Some(lack) = self.lack(&request) {
+            self.agenda.put_to_sleep(self.state, group, lack);
+        } else {
+            self.may_have_opened |= self.can_be_opened(&request);
+            self.agenda.try_again(group);
+        }
+        has_started
+    }
+
+    /// Whether only room, filters and topology decide where its pods may go.
+    fn is_plain(&self, request: &Request) -> bool {
+        let State { index, hooks, timers, .. } = &*self.state;
+        hooks.filters.is_empty()
+            && !timers.bars.contains_key(&request.group)
+            && request.offers.iter().all(|offer| index.rules.links(offer.cohorts[0]).is_none())
+    }
+
+    /// Whether another group's start could let it in.
+    fn can_be_opened(&self, request: &Request) -> bool {
+        let links = request
+            .offers
+            .iter()
+            .filter_map(|offer| self.state.index.rules.links(offer.cohorts[0]));
+        links.flat_map(|links| &links.tests).any(|test| test.rule.can_open())
+    }
+
+    /// What a refused group is certain to need before it can start.
+    fn lack(&mut self, request: &Request) -> Option<Lack> {
+        let standing = self.state.store.groups[request.group].standing;
+        let is_simple = standing.below_minimum
+            && standing.presence == Presence::Absent
+            && !request.has_alternatives();
+        // Evictions can make room of anything that runs.
+        let preferred =
+            request.preferred.as_ref().filter(|_| is_simple && !self.state.config.evicts())?;
+        let (view, bearer) = (self.state.roomiest_view(), self.state.bearer(request.group));
+        if !request.is_within_quota(self.state, preferred, &Outlook::of(view, bearer)) {
+            return Some(Lack::Quota(request.ask(self.state, preferred, view).amount));
+        }
+        if let ([offer], true) =
+            (&request.offers[..], self.is_plain(request) && request.roster.parts.is_empty())
+        {
+            return Some(Lack::Room(offer.cohorts[0], preferred[0]));
+        }
+        request.gang(self.state, preferred).0.shapes.iter().find_map(|shape| {
+            let gauge = Gauge::new(self.state, shape.cohort, shape.count, bearer);
+            (gauge.total(self.state, view) < shape.count)
+                .then_some(Lack::Room(shape.cohort, shape.count))
+        })
+    }
+}

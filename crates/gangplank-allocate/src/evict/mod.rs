@@ -1,0 +1,76 @@
+//! Preemption and reclaim: one search for victims, with two rules for who may be one.
+//!
+//! Victims are lifted for real, by marking them as leaving, and the gang is then admitted as any
+//! other. So every placement rule and every quota applies without being mentioned here.
+
+mod ledger;
+mod nearby;
+mod rights;
+mod search;
+mod sweep;
+mod units;
+
+pub(crate) use nearby::Scouts;
+pub(crate) use rights::Rights;
+use sweep::Sweep;
+
+use crate::EvictionCause;
+use crate::admit::{Admitted, Request};
+use crate::ids::PodId;
+use crate::pack::Verdict;
+use crate::place::Outlook;
+use crate::state::{Bearer, State};
+use crate::store::{Status, View};
+
+/// A pod that has been marked as leaving.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Victim {
+    pub pod: PodId,
+    pub was: Status,
+    pub cause: EvictionCause,
+}
+
+/// Finds victims that let a group's minimum start, and leaves them marked as leaving.
+pub(crate) fn make_room(
+    state: &mut State,
+    scouts: &mut Scouts,
+    request: &mut Request,
+    bearer: Option<Bearer>,
+) -> Verdict<(Admitted, Vec<Victim>)> {
+    let rights = Rights::of(state, request);
+    let mut attempt = |request: &Request, rights: &Rights| {
+        if !rights.reach_anyone() {
+            return Verdict::Impossible;
+        }
+        let mut sweep = Sweep::new(state, request, Outlook::of(View::Later, bearer));
+        let units = match scouts.nearby(&mut sweep, rights) {
+            Verdict::Unknown => scouts.anywhere(&mut sweep, rights),
+            verdict => verdict,
+        };
+        let Verdict::Found(units) = units else {
+            return Verdict::exhausted(units == Verdict::Unknown);
+        };
+        let Some((admitted, victims)) = sweep.finish(&units) else { return Verdict::Unknown };
+        scouts.note_freed(state, &victims);
+        Verdict::Found((admitted, victims))
+    };
+    if !request.has_alternatives() || rights.donors.is_empty() {
+        return attempt(request, &rights);
+    }
+    // Stand-ins may ask for more than the preferred pods, and must keep within the claim as well.
+    request.ceiling.clone_from(&rights.ceiling);
+    let reclaiming = attempt(request, &rights);
+    request.ceiling.clear();
+    match reclaiming {
+        Verdict::Impossible => attempt(request, &Rights { donors: Vec::new(), ..rights }),
+        verdict => verdict,
+    }
+}
+
+/// Takes back the marks of [`make_room`].
+pub(crate) fn spare(state: &mut State, victims: &[Victim]) {
+    for victim in victims {
+        state.move_pods(&[victim.pod], victim.was, state.store.pods[victim.pod].node);
+    }
+    state.settle();
+}

@@ -1,0 +1,213 @@
+//! The usual case: a shape lacks room, and the nodes that are cheapest to clear are cleared for it.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use foldhash::{HashMap, HashSet};
+use smallvec::SmallVec;
+
+use super::ledger::Ledger;
+use super::rights::is_evictable;
+use super::sweep::Sweep;
+use super::units::{Cost, Unit, is_divisible, units_of};
+use super::{Rights, Victim};
+use crate::ids::{FilterId, GroupId, PodId, QueueId, Rank, Row};
+use crate::pack::Verdict;
+use crate::place::Gauge;
+use crate::state::State;
+use crate::store::{Status, View};
+
+type Nodes = BinaryHeap<Reverse<(Cost, Rank)>>;
+
+/// What the searches of one pass over the groups share.
+#[derive(Debug, Default)]
+pub(crate) struct Scouts {
+    known: Vec<Scout>,
+    /// The steps spent on large searches that found nothing.
+    pub(super) wasted: u64,
+}
+
+/// The nodes where a little of one resource can be freed, each at no more than it would cost.
+#[derive(Debug)]
+struct Scout {
+    subject: (Option<(QueueId, i32)>, Vec<QueueId>, FilterId, Row),
+    nodes: Nodes,
+}
+
+/// The cheapest pods on a node whose going would free `wanted`, and their cost.
+fn clearing(
+    state: &State,
+    rights: &Rights,
+    rank: Rank,
+    wanted: &Row,
+) -> Option<(Cost, SmallVec<[PodId; 8]>)> {
+    let (store, node) = (&state.store, &state.store.nodes[state.index.layout.id(rank)]);
+    let mut short = node.short_later(wanted);
+    let mut options = SmallVec::<[(Cost, GroupId, PodId); 8]>::new();
+    for &pod in node.pods.iter().take_while(|_| !short.is_zero()) {
+        let cohort = store.cohort_of(pod);
+        let Some(group) =
+            cohort.group.filter(|&g| rights.over(state, g).is_some() && is_evictable(state, pod))
+        else {
+            continue;
+        };
+        let earlier = options.iter().filter(|option| option.1 == group && !option.0.whole).count();
+        let whole =
+            !is_divisible(state, group) || earlier >= store.groups[group].standing.surplus as usize;
+        let lost =
+            if whole { store.request_of(group, Status::is_active) } else { cohort.request.wide() };
+        options.push((Cost::new(state, group, whole, &lost), group, pod));
+    }
+    options.sort_by_key(|&(cost, _, pod)| (cost, Reverse(store.pods[pod].order())));
+    let (mut total, mut pods, mut last_whole) = (Cost::NOTHING, SmallVec::new(), None);
+    for (cost, group, pod) in options {
+        let request = &store.cohort_of(pod).request;
+        if short.iter().any(|(column, _)| request.get(column) > 0) {
+            short.sub_rows(request, 1);
+            total = if cost.whole && last_whole.replace(group) == Some(group) {
+                total
+            } else {
+                total.and(cost)
+            };
+            pods.push(pod);
+        }
+    }
+    short.is_zero().then_some((total, pods))
+}
+
+/// The same for one more pod of a shape than the node now takes.
+fn one_more(
+    state: &mut State,
+    rights: &Rights,
+    gauge: &Gauge,
+    rank: Rank,
+) -> Option<(Cost, SmallVec<[PodId; 8]>)> {
+    let fitting = gauge.on(state, View::Later, rank);
+    let kept = state.reserved.kept_from(rank, gauge.bearer);
+    let mut wanted = Row::default();
+    for (column, _) in gauge.each.iter() {
+        wanted.set(column, kept.map_or(0, |(_, kept)| kept.get(column)));
+    }
+    wanted.give(&gauge.each, fitting.saturating_add(1));
+    clearing(state, rights, rank, &wanted)
+}
+
+impl Scouts {
+    const MOST_KEPT: usize = 64;
+
+    /// Takes out the scout for a shape, which like shapes share.
+    fn scout(&mut self, state: &mut State, rights: &Rights, gauge: &Gauge) -> Scout {
+        let (column, mut little) =
+            (state.index.layout.scarcest(&state.store, &gauge.each).0, Row::default());
+        let units = gauge.each.get(column);
+        let dropped = units.checked_ilog2().unwrap_or(0).saturating_sub(2);
+        little.set(column, units >> dropped << dropped);
+        let subject = (
+            rights.outranks.map(|priority| (rights.queue, priority)),
+            rights.donors.clone(),
+            gauge.filter,
+            little,
+        );
+        if let Some(at) = self.known.iter().position(|scout| scout.subject == subject) {
+            return self.known.remove(at);
+        }
+        self.known.drain(..self.known.len().saturating_sub(Self::MOST_KEPT));
+        let members = state.index.members(&state.store, gauge.filter, false);
+        let costs = members.iter().filter_map(|&rank| {
+            Some(Reverse((clearing(state, rights, rank, &subject.3)?.0, rank)))
+        });
+        Scout { nodes: costs.collect(), subject }
+    }
+
+    /// Tells the scouts of nodes that became cheaper to clear.
+    pub(super) fn note_freed(&mut self, state: &State, victims: &[Victim]) {
+        let store = &state.store;
+        let mut ranks: Vec<_> =
+            victims.iter().filter_map(|v| store.nodes[store.pods[v.pod].node?].rank).collect();
+        ranks.dedup();
+        for scout in &mut self.known {
+            let admitted = ranks
+                .iter()
+                .filter(|&&rank| state.index.admits(store, scout.subject.2, false, rank));
+            scout.nodes.extend(admitted.map(|&rank| Reverse((Cost::NOTHING, rank))));
+        }
+    }
+
+    /// Lifts victims until the shape that lacks room has it. `Unknown` leaves the question to a full search.
+    pub(super) fn nearby(&mut self, sweep: &mut Sweep<'_>, rights: &Rights) -> Verdict<Vec<Unit>> {
+        /// After so many nodes whose pods may not be taken, a limit has most likely been reached.
+        const PATIENCE: usize = 32;
+        let Some((gauge, _)) = sweep.meter.clone() else { return Verdict::Unknown };
+        let mut scout = self.scout(sweep.state, rights, &gauge);
+        let (mut drawn, mut nodes) = (HashSet::default(), Nodes::new());
+        let (mut taking, mut refusals) = (Taking::default(), 0);
+        while sweep.is_short() && refusals < PATIENCE {
+            sweep.state.settle();
+            let draws =
+                scout.nodes.peek().is_some_and(|next| nodes.peek().is_none_or(|best| next > best));
+            let Some(Reverse((expected, rank))) =
+                (if draws { scout.nodes.pop() } else { nodes.pop() })
+            else {
+                break;
+            };
+            if draws && !drawn.insert(rank) {
+                continue;
+            }
+            let Some((cost, pods)) = one_more(sweep.state, rights, &gauge, rank) else { continue };
+            if cost > expected {
+                nodes.push(Reverse((cost, rank)));
+            } else if !pods.is_empty() && pods.iter().all(|&pod| taking.take(sweep, rights, pod)) {
+                nodes.push(Reverse((Cost::NOTHING, rank)));
+            } else {
+                refusals += 1;
+            }
+        }
+        let is_hopeless =
+            sweep.is_short() && refusals == 0 && !sweep.state.index.layout.has_devices;
+        let mut lifted: Vec<_> = taking.lifted.iter().collect();
+        lifted.sort_by_key(|unit| unit.cost);
+        let verdict = if sweep.fits() {
+            Verdict::Found(sweep.keep_needed(lifted).into_iter().cloned().collect())
+        } else {
+            lifted.iter().for_each(|unit| sweep.put_back(unit));
+            Verdict::exhausted(!is_hopeless)
+        };
+        sweep.state.settle();
+        let cost =
+            |rank| Some(Reverse((clearing(sweep.state, rights, rank, &scout.subject.3)?.0, rank)));
+        let fresh: Vec<_> = drawn.into_iter().filter_map(cost).collect();
+        scout.nodes.extend(fresh);
+        self.known.push(scout);
+        verdict
+    }
+}
+
+#[derive(Default)]
+struct Taking {
+    ledger: Ledger,
+    units: HashMap<GroupId, Vec<Unit>>,
+    lifted: Vec<Unit>,
+}
+
+impl Taking {
+    /// Lifts the smallest allowed unit that has this pod. Returns whether the pod is lifted.
+    fn take(&mut self, sweep: &mut Sweep<'_>, rights: &Rights, pod: PodId) -> bool {
+        let state = &*sweep.state;
+        let group =
+            state.store.cohort_of(pod).group.filter(|_| state.store.pods[pod].status.is_active());
+        let Some((group, cause)) =
+            group.and_then(|group| Some((group, rights.over(state, group)?)))
+        else {
+            return true;
+        };
+        let units = self.units.entry(group).or_insert_with(|| units_of(state, group, cause));
+        let mut holding =
+            units.iter().filter(|unit| unit.members.iter().any(|member| member.pod == pod));
+        let Some(unit) = holding.find(|unit| self.ledger.take(state, rights, unit)) else {
+            return false;
+        };
+        sweep.lift(unit);
+        self.lifted.push(unit.clone());
+        true
+    }
+}

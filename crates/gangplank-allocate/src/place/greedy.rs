@@ -1,0 +1,114 @@
+//! Places the pods of one shape, each on the best node for it, and never takes one back.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::ranking::Key;
+use super::rules::Refusal;
+use super::{Ranking, Trial};
+use crate::Placement;
+use crate::index::{Query, Rule, Walk};
+
+/// Nodes, best first. They are drawn from the walk only while it could still offer a better one.
+struct Candidates {
+    walk: Option<Walk>,
+    /// No node that the walk has yet to give is better than this.
+    frontier: Key,
+    is_ranked: bool,
+    seen: BinaryHeap<Reverse<Key>>,
+}
+
+impl Trial<'_> {
+    /// Returns whether all of the shape's pods are placed. Those that are stay placed either way.
+    #[inline]
+    pub(super) fn place_greedily(&mut self, shape: usize) -> bool {
+        let best = self.best_merit(shape);
+        let mut candidates = Candidates {
+            walk: Some(self.walk(shape)),
+            frontier: Key { merit: best.unwrap_or_default(), order: 0 },
+            is_ranked: best.is_some(),
+            seen: BinaryHeap::new(),
+        };
+        let has_tests = self.shapes[shape].tests.is_some();
+        // Under `pack`, a node that is the best stays so until it is full.
+        let one_by_one = has_tests
+            || (self.outlook.ranking == Ranking::Policy
+                && self.state.config.placement != Placement::Pack);
+        let mut uneven = Vec::new();
+        while self.shapes[shape].left > 0 {
+            let Some(key) = self.next_best(shape, &mut candidates) else { return false };
+            let rank = Query::rank(key.order);
+            let count =
+                self.room_for(shape, rank, if one_by_one { 1 } else { self.shapes[shape].left });
+            match (count, self.refusal(shape, rank, |_| count > 0)) {
+                (1.., None) => {}
+                (1.., Some(Refusal::Rule(Rule::Spread { .. }))) => {
+                    uneven.push(Reverse(key));
+                    continue;
+                }
+                _ => continue,
+            }
+            let floors = if uneven.is_empty() { 0 } else { self.floor_sum() };
+            self.take(shape, rank, count);
+            if !one_by_one || self.shapes[shape].left == 0 {
+                continue;
+            }
+            let key = self.key(shape, self.order_now(shape, rank), &candidates);
+            candidates.seen.push(Reverse(key));
+            if !uneven.is_empty() && self.floor_sum() > floors {
+                candidates.seen.extend(uneven.drain(..));
+            }
+            if candidates.is_ranked && has_tests && self.began_to_attract(shape, rank) {
+                candidates.frontier.merit = self.best_merit(shape).unwrap_or_default();
+                let seen = std::mem::take(&mut candidates.seen).into_iter();
+                candidates.seen =
+                    seen.map(|old| Reverse(self.key(shape, old.0.order, &candidates))).collect();
+            }
+        }
+        true
+    }
+
+    fn floor_sum(&self) -> u64 {
+        self.floors.iter().map(|(_, (least, _))| u64::from(*least)).sum()
+    }
+
+    #[inline]
+    fn key(&mut self, shape: usize, order: u64, candidates: &Candidates) -> Key {
+        let merit = candidates.is_ranked.then(|| self.merit(shape, Query::rank(order)));
+        Key { merit: merit.unwrap_or_default(), order }
+    }
+
+    #[inline]
+    fn next_best(&mut self, shape: usize, candidates: &mut Candidates) -> Option<Key> {
+        loop {
+            let best = candidates.seen.peek().map(|best| best.0);
+            if let Some(walk) = &mut candidates.walk
+                && best.is_none_or(|best| best > candidates.frontier)
+            {
+                let Some(order) = self.state.index.next(&self.state.store, walk) else {
+                    candidates.walk = None;
+                    continue;
+                };
+                candidates.frontier.order = order;
+                if candidates.is_ranked && self.room_for(shape, Query::rank(order), 1) == 0 {
+                    continue;
+                }
+                let key = self.key(shape, order, candidates);
+                if key == candidates.frontier && best.is_none_or(|best| best > key) {
+                    return Some(key);
+                }
+                candidates.seen.push(Reverse(key));
+                continue;
+            }
+            let Reverse(key) = candidates.seen.pop()?;
+            // Only preferences about other pods change while a node waits here.
+            let is_settled =
+                self.shapes[shape].tests.as_ref().is_none_or(|t| t.preferred.is_empty());
+            let fresh = if is_settled { key } else { self.key(shape, key.order, candidates) };
+            if fresh <= key {
+                return Some(key);
+            }
+            candidates.seen.push(Reverse(fresh));
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! Adding and removing groups and queues, and keeping each group's standing.
+
+use gangplank_model::{Name, Queue};
+
+use super::State;
+use crate::ids::{GroupId, QueueId, Sum};
+use crate::store::{Group, Kind, Presence, QueueSlot, Roster, Standing, Status};
+
+impl State {
+    #[inline]
+    pub(crate) fn group_named(&mut self, name: &Name) -> GroupId {
+        let missing = || Group { name: name.clone(), queue: QueueId::UNKNOWN, ..Group::default() };
+        self.store.groups.find_or_insert(name, missing).0
+    }
+
+    #[inline]
+    pub(crate) fn queue_named(&mut self, name: &Name) -> QueueId {
+        let missing = || QueueSlot { name: name.clone(), queue: None, groups: 0 };
+        let (queue, is_new) = self.store.queues.find_or_insert(name, missing);
+        if is_new {
+            self.quota.queues_changed();
+        }
+        queue
+    }
+
+    /// Defines a queue, or takes its definition away.
+    pub(crate) fn set_queue(&mut self, id: QueueId, queue: Option<&Queue>) {
+        let slot = &mut self.store.queues[id];
+        let built_in = || (id < QueueId::UNKNOWN).then(|| Queue::new(&slot.name));
+        let queue = queue.cloned().or_else(built_in);
+        if slot.queue == queue {
+            return;
+        }
+        let lists = queue.iter().flat_map(|q| [q.capability.limited(), &q.guarantee, &q.deserved]);
+        lists.for_each(|resources| drop(self.store.columns.row(resources)));
+        slot.queue = queue;
+        self.quota.queues_changed();
+        (self.news.any, self.news.for_all) = (true, true);
+        self.forget_queue_if_unused(id);
+    }
+
+    fn forget_queue_if_unused(&mut self, id: QueueId) {
+        let slot = &self.store.queues[id];
+        if id > QueueId::UNKNOWN && slot.groups == 0 && slot.queue.is_none() {
+            self.store.queues.remove(id);
+        }
+    }
+
+    /// Moves a group, with all that it holds, to another queue's account.
+    #[inline]
+    pub(crate) fn set_queue_of(&mut self, group: GroupId, queue: QueueId) {
+        let old = self.store.groups[group].queue;
+        if old == queue {
+            return;
+        }
+        self.post_group(group, false);
+        self.store.groups[group].queue = queue;
+        self.post_group(group, true);
+        self.store.queues[queue].groups += usize::from(queue != QueueId::UNKNOWN);
+        self.store.queues[old].groups -= usize::from(old != QueueId::UNKNOWN);
+        self.forget_queue_if_unused(old);
+    }
+
+    #[inline]
+    fn post_group(&mut self, id: GroupId, enters: bool) {
+        let group = &self.store.groups[id];
+        if group.cohorts.is_empty() && group.standing == Standing::default() {
+            return;
+        }
+        for cohort in self.store.cohorts_of(id) {
+            self.quota.post(group.queue, |account| {
+                for status in Status::ALL {
+                    account.post_pods(status, &cohort.request, cohort.count(status), enters);
+                }
+            });
+        }
+        let (none, held) = (Sum::default(), self.held_back(id));
+        let (old, new) = if enters { (&none, &held) } else { (&held, &none) };
+        self.quota.hold(group.queue, old, new);
+        self.quota.demand_changed();
+        self.post_standing(id, enters);
+    }
+
+    #[inline]
+    fn post_standing(&mut self, id: GroupId, enters: bool) {
+        let Group { queue, standing, .. } = self.store.groups[id];
+        if standing.presence != Presence::Absent || standing.below_minimum {
+            self.quota.post(queue, |account| account.post_group(standing, enters));
+        }
+        if standing.presence == Presence::Running {
+            self.quota.count_priority(queue, standing.priority, enters);
+        }
+    }
+
+    /// Frees the slot of a group that nothing names any more.
+    pub(crate) fn drop_group(&mut self, group: GroupId) {
+        self.set_queue_of(group, QueueId::UNKNOWN);
+        self.timers.bars.remove(&group);
+        self.reserved.streaks.remove(&group);
+        self.store.groups.remove(group);
+    }
+
+    /// Notes that a group or its pods changed.
+    #[inline]
+    pub(crate) fn touch(&mut self, id: GroupId) {
+        let group = &mut self.store.groups[id];
+        if !std::mem::replace(&mut group.unsettled, true) {
+            self.news.unsettled.push(id);
+            if !std::mem::replace(&mut group.unseated, true) {
+                self.news.unseated.push(id);
+            }
+        }
+    }
+
+    /// Works out the standing of each group that changed, and enters it in the accounts.
+    #[inline]
+    pub(crate) fn settle(&mut self) {
+        while let Some(id) = self.news.unsettled.pop() {
+            let standing = self.standing_of(id);
+            self.store.groups[id].unsettled = false;
+            if self.store.groups[id].standing != standing {
+                self.post_standing(id, false);
+                self.store.groups[id].standing = standing;
+                self.post_standing(id, true);
+            }
+            if self.store.groups[id].min_resources().is_some() || !self.held_back.is_empty() {
+                self.settle_held_back(id);
+            }
+        }
+    }
+
+    fn settle_held_back(&mut self, id: GroupId) {
+        let (old, new) = (self.held_back(id), self.due_held_back(id));
+        if old != new {
+            self.quota.hold(self.store.groups[id].queue, &old, &new);
+            self.quota.demand_changed();
+            match new.is_zero() {
+                true => self.held_back.remove(&id),
+                false => self.held_back.insert(id, new),
+            };
+        }
+    }
+
+    /// What a group now holds for its `min_resources`.
+    #[inline]
+    pub(crate) fn held_back(&self, group: GroupId) -> Sum {
+        self.held_back.get(&group).cloned().unwrap_or_default()
+    }
+
+    pub(super) fn due_held_back(&self, id: GroupId) -> Sum {
+        let group = &self.store.groups[id];
+        let runs = matches!(group.standing.presence, Presence::Running | Presence::Nominated);
+        let Some(least) = group.min_resources().filter(|_| runs) else { return Sum::default() };
+        let covers = |status: Status| status.is_placed() || status == Status::Nominated;
+        least.wide().beyond(&self.store.request_of(id, covers))
+    }
+
+    pub(super) fn standing_of(&self, id: GroupId) -> Standing {
+        let (group, roster) = (&self.store.groups[id], Roster::of(&self.store, id));
+        let cohorts = self.store.cohorts_of(id);
+        let any = |test: fn(Status) -> bool| cohorts.clone().any(|c| c.count_if(test) > 0);
+        let has_nominations = any(|status| status == Status::Nominated);
+        let presence = match () {
+            () if any(|status| status.is_active() || status == Status::Stuck) => Presence::Running,
+            () if has_nominations => Presence::Nominated,
+            () if any(|status| status == Status::Leaving) => Presence::Ending,
+            () => Presence::Absent,
+        };
+        let has_waiting_pods = roster.waiting_seats(&self.store).next().is_some();
+        let below_minimum = match group.kind {
+            Kind::Missing => has_waiting_pods,
+            _ if group.says(|terms| terms.blocker.is_some()) && roster.placed_total() == 0 => true,
+            _ => !roster.owed().is_paid(),
+        };
+        let priority = group.stated_priority.or_else(|| {
+            let tasks = group.job().into_iter().flat_map(|job| &job.job.tasks);
+            let specs = cohorts.clone().map(|c| &c.spec).chain(tasks.map(|task| &task.spec));
+            specs.map(|spec| spec.priority).max()
+        });
+        Standing {
+            priority: priority.unwrap_or(0),
+            surplus: roster.placed_total().saturating_sub(roster.minimum.total),
+            presence,
+            below_minimum,
+            has_nominations,
+            has_waiting_pods,
+        }
+    }
+}

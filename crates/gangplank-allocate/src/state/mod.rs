@@ -1,0 +1,109 @@
+//! Owns the store, the indexes and the accounts, and keeps them in step.
+//!
+//! Every change of a pod's status or node goes through [`State::move_pods`], for events, plans
+//! and trials alike.
+
+mod audit;
+mod groups;
+mod hooks;
+mod nodes;
+mod outbox;
+mod pods;
+mod reserved;
+mod timers;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use gangplank_model::Time;
+pub(crate) use hooks::Hooks;
+pub(crate) use pods::NewPod;
+pub(crate) use reserved::{Bearer, Claim, Reserved, Streak};
+pub(crate) use timers::{Bar, Timers};
+
+use crate::ids::{CohortId, GroupId, NodeId, Sum};
+use crate::index::Index;
+use crate::quota::Quota;
+use crate::store::{Store, View};
+use crate::{Config, Plan};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct State {
+    pub config: Config,
+    pub store: Store,
+    pub index: Index,
+    pub quota: Quota,
+    pub hooks: Hooks,
+    pub reserved: Reserved,
+    pub timers: Timers,
+    pub news: News,
+    /// The time of the last cycle, which never goes back.
+    pub now: Option<Time>,
+    /// The incarnation that the next plan gives to jobs' pods, less one.
+    pub attempt: u64,
+    /// What the next plan has to say so far.
+    pub plan: Plan,
+    /// What running groups hold for their `min_resources`.
+    held_back: BTreeMap<GroupId, Sum>,
+    /// Nodes with GPU pods whose devices may only be assumed.
+    unpinned: BTreeSet<NodeId>,
+    /// The cohort that took the last pod, which the next is likely to join.
+    last_cohort: CohortId,
+    leaving_pods: usize,
+}
+
+/// What has happened since the agenda last looked.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct News {
+    /// Whether a cycle might decide anything.
+    pub any: bool,
+    /// Whether something changed that bears on every waiting group.
+    pub for_all: bool,
+    /// Whether other schedulers' pods gave up room.
+    pub foreign_left: bool,
+    /// Nodes that gained room, unless there are more than [`Self::MOST_FREED`].
+    pub freed: Vec<NodeId>,
+    /// Groups that lost a pod.
+    pub bereft: Vec<GroupId>,
+    pub unseated: Vec<GroupId>,
+    unsettled: Vec<GroupId>,
+}
+
+impl News {
+    pub(crate) const MOST_FREED: usize = 32;
+
+    #[inline]
+    pub(crate) fn node_freed(&mut self, node: NodeId) {
+        if self.freed.len() <= Self::MOST_FREED && !self.freed.contains(&node) {
+            self.freed.push(node);
+        }
+    }
+}
+
+impl State {
+    pub(crate) fn new(config: Config) -> Self {
+        Self { config, ..Self::default() }
+    }
+
+    /// Brings everything that is derived up to date, as deciding and answering need.
+    #[inline]
+    pub(crate) fn refresh(&mut self) {
+        self.settle();
+        if self.index.refresh(&mut self.store) {
+            self.reserved.rank_nodes(&self.store, self.index.layout.nodes.len());
+        }
+        self.quota.refresh(&self.store);
+        self.quota.refresh_deserved(&self.store);
+    }
+
+    /// Whether any pod is on its way out, so that the views `Now` and `Later` differ.
+    #[inline]
+    pub(crate) fn has_leaving_pods(&self) -> bool {
+        self.leaving_pods > 0
+    }
+
+    /// The roomier of the views `Now` and `Later`.
+    #[inline]
+    pub(crate) fn roomiest_view(&self) -> View {
+        if self.has_leaving_pods() { View::Later } else { View::Now }
+    }
+}

@@ -1,0 +1,280 @@
+//! Adding, moving and removing pods.
+
+use std::sync::Arc;
+
+use gangplank_model::{DeviceSet, Incarnation, Name, PodSpec};
+
+use super::State;
+use crate::ids::{CohortId, Column, GroupId, NodeId, PodId};
+use crate::store::{Cohort, Lane, PodSlot, Status};
+
+/// What a pod is, apart from its name and how far it has come.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct NewPod<'a> {
+    pub group: Option<GroupId>,
+    pub task: &'a Name,
+    pub index: u32,
+    pub spec: &'a Arc<PodSpec>,
+}
+
+impl NewPod<'_> {
+    #[inline]
+    pub(crate) fn is_like(&self, cohort: &Cohort) -> bool {
+        cohort.group == self.group && cohort.task == *self.task && cohort.spec == *self.spec
+    }
+}
+
+impl State {
+    /// The cohort that took the last pod, if it has this very spec.
+    #[inline]
+    pub(crate) fn last_cohort_with(&self, spec: &Arc<PodSpec>) -> Option<&Cohort> {
+        self.store.cohorts.get(self.last_cohort).filter(|cohort| Arc::ptr_eq(&cohort.spec, spec))
+    }
+
+    #[inline]
+    fn cohort_for(&mut self, pod: NewPod<'_>) -> CohortId {
+        /// Looking further would make a group of unlike pods quadratic.
+        const LATEST: usize = 4;
+        let group = pod.group.map(|group| &self.store.groups[group]);
+        let partition = group.map_or(0, |group| group.partition_of(pod.task, pod.index));
+        let latest = group.iter().flat_map(|group| group.cohorts.iter().rev().take(LATEST));
+        let known = latest.copied().find(|&id| {
+            let cohort = &self.store.cohorts[id];
+            cohort.partition == partition && pod.is_like(cohort)
+        });
+        self.last_cohort = known.unwrap_or_else(|| self.add_cohort(pod, partition));
+        self.last_cohort
+    }
+
+    fn add_cohort(&mut self, pod: NewPod<'_>, partition: u32) -> CohortId {
+        let mut request = self.store.columns.row(&pod.spec.request);
+        request.set(Column::PODS, request.get(Column::PODS).saturating_add(1));
+        let id = self.store.cohorts.insert(Cohort {
+            group: pod.group,
+            task: pod.task.clone(),
+            partition,
+            spec: pod.spec.clone(),
+            request,
+            filter: self.index.filters.acquire(pod.spec),
+            counts: Default::default(),
+            pods: Default::default(),
+            first_pending: Some(0),
+        });
+        pod.group.into_iter().for_each(|group| self.store.groups[group].cohorts.push(id));
+        self.index.rules.add(&self.store, &self.index.layout, id);
+        id
+    }
+
+    /// The pod of a name. If there is none it is added, and `true` says so.
+    #[inline]
+    pub(crate) fn find_or_add_pod(
+        &mut self,
+        name: &Name,
+        pod: NewPod<'_>,
+        status: Status,
+    ) -> (PodId, bool) {
+        let (id, is_new) = self.store.pods.find_or_insert(name, || PodSlot {
+            name: name.clone(),
+            incarnation: Incarnation::default(),
+            devices: DeviceSet::default(),
+            cohort: CohortId::default(),
+            index: pod.index,
+            node: None,
+            position_in_cohort: 0,
+            position_on_node: 0,
+            status,
+            ran: false,
+            just_bound: false,
+            is_owned: false,
+            is_orphaned: false,
+        });
+        if is_new {
+            self.join(id, pod);
+        }
+        (id, is_new)
+    }
+
+    #[inline]
+    fn join(&mut self, id: PodId, new: NewPod<'_>) {
+        let cohort_id = self.cohort_for(new);
+        let (pods, cohort) = (&mut self.store.pods, &mut self.store.cohorts[cohort_id]);
+        pods[id].index = new.index;
+        if cohort.pods.last().is_some_and(|&last| pods[last].order() > pods[id].order()) {
+            cohort.first_pending = None;
+        }
+        (pods[id].cohort, pods[id].position_in_cohort) = (cohort_id, cohort.pods.len() as u32);
+        cohort.pods.push(id);
+        let status = pods[id].status;
+        self.post(cohort_id, status, None, 1, true);
+        self.quota.demand_changed();
+    }
+
+    /// Takes a pod that has no node out of its cohort.
+    fn leave(&mut self, id: PodId) {
+        let PodSlot { cohort: cohort_id, status, position_in_cohort, .. } = self.store.pods[id];
+        self.post(cohort_id, status, None, 1, false);
+        self.quota.demand_changed();
+        let cohort = &mut self.store.cohorts[cohort_id];
+        cohort.pods.swap_remove(position_in_cohort as usize);
+        if let Some(&moved) = cohort.pods.get(position_in_cohort as usize) {
+            self.store.pods[moved].position_in_cohort = position_in_cohort;
+            cohort.first_pending = None;
+        }
+        if !cohort.pods.is_empty() {
+            return;
+        }
+        if let Some(group) = cohort.group {
+            let cohorts = &mut self.store.groups[group].cohorts;
+            let position = cohorts.iter().rposition(|&known| known == cohort_id);
+            position.map(|at| cohorts.swap_remove(at));
+        }
+        self.index.release_filter(cohort.filter);
+        self.index.rules.remove(&self.store, cohort_id);
+        self.store.cohorts.remove(cohort_id);
+    }
+
+    pub(crate) fn remove_pod(&mut self, pod: PodId) {
+        self.set_status(pod, Status::Failed, None);
+        self.leave(pod);
+        self.store.pods.remove(pod);
+    }
+
+    /// Changes what a pod is, and keeps it where it is.
+    pub(crate) fn redefine_pod(&mut self, id: PodId, new: NewPod<'_>) {
+        let PodSlot { status, node, devices, .. } = self.store.pods[id];
+        self.move_pods(&[id], Status::Failed, None);
+        self.leave(id);
+        self.join(id, new);
+        self.store.pods[id].devices = devices;
+        self.move_pods(&[id], status, node);
+    }
+
+    /// Moves one pod for good, and lets go of what only its old place needed.
+    #[inline]
+    pub(crate) fn set_status(&mut self, pod: PodId, status: Status, node: Option<NodeId>) {
+        let PodSlot { status: old_status, node: old_node, .. } = self.store.pods[pod];
+        if (old_status, old_node) == (status, node) {
+            return;
+        }
+        self.move_pods(&[pod], status, node);
+        self.quota.demand_changed();
+        if status == Status::Leaving || (old_status.is_bound() && !status.is_active()) {
+            self.timers.restart(pod, status == Status::Leaving);
+        } else if old_status.is_terminating() {
+            self.timers.restart(pod, false);
+        }
+        if let Some(old_node) = old_node {
+            self.forget_node_if_unused(old_node);
+        }
+    }
+
+    /// Moves pods that have one cohort, status and node. A node is given exactly for a status with a lane.
+    #[inline]
+    pub(crate) fn move_pods(&mut self, pods: &[PodId], status: Status, node: Option<NodeId>) {
+        let Some(&first) = pods.first() else { return };
+        let PodSlot { cohort, status: old_status, node: old_node, .. } = self.store.pods[first];
+        self.post(cohort, old_status, old_node, pods.len() as u32, false);
+        for &id in pods {
+            if old_node != node {
+                self.change_node(id, node);
+            }
+            let pod = &mut self.store.pods[id];
+            pod.ran = status == Status::Running || (pod.ran && status.is_bound());
+            pod.status = status;
+            if let (Status::Pending, Some(first)) =
+                (status, &mut self.store.cohorts[cohort].first_pending)
+            {
+                *first = pod.position_in_cohort.min(*first);
+            }
+        }
+        self.post(cohort, status, node, pods.len() as u32, true);
+        let is_freed =
+            old_node != node || (status.lane() != old_status.lane() && !status.is_active());
+        if let Some(old_node) = old_node.filter(|_| is_freed) {
+            self.news.node_freed(old_node);
+            self.news.foreign_left |= self.store.cohorts[cohort].group.is_none();
+        }
+    }
+
+    #[inline]
+    fn change_node(&mut self, id: PodId, node: Option<NodeId>) {
+        let PodSlot { node: old_node, position_on_node, .. } = self.store.pods[id];
+        if let Some(old_node) = old_node {
+            let pods = &mut self.store.nodes[old_node].pods;
+            pods.swap_remove(position_on_node as usize);
+            if let Some(&moved) = pods.get(position_on_node as usize) {
+                self.store.pods[moved].position_on_node = position_on_node;
+            }
+        }
+        let pod = &mut self.store.pods[id];
+        pod.node = node;
+        let Some(node) = node else { return pod.devices = DeviceSet::default() };
+        pod.position_on_node = self.store.nodes[node].pods.len() as u32;
+        self.store.nodes[node].pods.push(id);
+    }
+
+    /// Enters pods in every account and index, or takes them out.
+    #[inline]
+    fn post(
+        &mut self,
+        id: CohortId,
+        status: Status,
+        node: Option<NodeId>,
+        count: u32,
+        enters: bool,
+    ) {
+        let cohort = &mut self.store.cohorts[id];
+        let pods = if enters { count.cast_signed() } else { -count.cast_signed() };
+        cohort.counts[status as usize] = cohort.count(status).saturating_add_signed(pods);
+        self.index.census.post(cohort, status, count, enters);
+        if let Some(group) = cohort.group {
+            let queue = self.store.groups[group].queue;
+            self.quota
+                .post(queue, |account| account.post_pods(status, &cohort.request, count, enters));
+            self.touch(group);
+        }
+        if let Some((lane, node)) = status.lane().zip(node) {
+            self.post_on_node(id, lane, node, pods);
+        }
+    }
+
+    fn post_on_node(&mut self, id: CohortId, lane: Lane, node: NodeId, pods: i32) {
+        let (cohort, slot) = (&self.store.cohorts[id], &mut self.store.nodes[node]);
+        let foreign = cohort.group.is_none();
+        let offered = foreign.then(|| slot.offered());
+        slot.held.post(lane, foreign, &cohort.request, pods.unsigned_abs(), pods > 0);
+        if let Some(before) = offered {
+            self.quota.total_mut().sub_rows(&before, 1);
+            self.quota.total_mut().add_rows(&slot.offered(), 1);
+        }
+        if lane == Lane::Leaving {
+            self.leaving_pods = self.leaving_pods.saturating_add_signed(pods as isize);
+        }
+        if let Some(rank) = slot.rank.filter(|_| self.index.layout.is_current) {
+            self.index.rules.post(id, rank, (lane, foreign), pods);
+        }
+        self.index.node_use_changed(&self.store, node, foreign);
+        self.hooks.pods_moved(&self.store, id, node, lane, pods);
+    }
+
+    /// The first `count` pending pods of a cohort.
+    #[inline]
+    pub(crate) fn first_pending(
+        &mut self,
+        id: CohortId,
+        count: u32,
+    ) -> impl Iterator<Item = PodId> {
+        let (pods, cohort) = (&mut self.store.pods, &mut self.store.cohorts[id]);
+        let from = cohort.first_pending.unwrap_or_else(|| {
+            cohort.pods.sort_by(|&a, &b| pods[a].order().cmp(&pods[b].order()));
+            cohort.pods.iter().zip(0..).for_each(|(&pod, at)| pods[pod].position_in_cohort = at);
+            0
+        }) as usize;
+        let is_pending = |pod: &PodId| pods[*pod].status == Status::Pending;
+        let from = from + cohort.pods[from..].iter().take_while(|pod| !is_pending(pod)).count();
+        cohort.first_pending = Some(from as u32);
+        let (pods, count) = (&*pods, count.min(cohort.count(Status::Pending)));
+        let rest = cohort.pods[from..].iter().copied();
+        rest.filter(move |&pod| pods[pod].status == Status::Pending).take(count as usize)
+    }
+}

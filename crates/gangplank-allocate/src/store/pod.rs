@@ -1,0 +1,145 @@
+//! Pods, and the cohorts that hold what like pods share.
+
+use std::sync::Arc;
+
+use gangplank_model::{DeviceSet, Incarnation, Name, PodSpec};
+use smallvec::SmallVec;
+
+use crate::ids::{CohortId, FilterId, GroupId, HasName, NodeId, PodId, Row};
+
+/// How far a pod has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Status {
+    Gated,
+    Pending,
+    Nominated,
+    Bound,
+    Running,
+    /// Told to stop. It holds its room, and others may wait for that.
+    Leaving,
+    /// Told to stop so long ago that nobody waits for it.
+    Stuck,
+    Succeeded,
+    Failed,
+}
+
+/// How a pod weighs on its node and its queue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Lane {
+    Staying,
+    Leaving,
+    Nominated,
+}
+
+impl Status {
+    pub(crate) const ALL: [Self; 9] = {
+        use Status::*;
+        [Gated, Pending, Nominated, Bound, Running, Leaving, Stuck, Succeeded, Failed]
+    };
+
+    /// `None` if it has no node.
+    #[inline]
+    pub(crate) fn lane(self) -> Option<Lane> {
+        match self {
+            Self::Bound | Self::Running | Self::Stuck => Some(Lane::Staying),
+            Self::Leaving => Some(Lane::Leaving),
+            Self::Nominated => Some(Lane::Nominated),
+            Self::Gated | Self::Pending | Self::Succeeded | Self::Failed => None,
+        }
+    }
+
+    /// Bound, and not told to stop.
+    #[inline]
+    pub(crate) fn is_active(self) -> bool {
+        matches!(self, Self::Bound | Self::Running)
+    }
+
+    #[inline]
+    pub(crate) fn is_terminating(self) -> bool {
+        matches!(self, Self::Leaving | Self::Stuck)
+    }
+
+    #[inline]
+    pub(crate) fn is_bound(self) -> bool {
+        self.is_active() || self.is_terminating()
+    }
+
+    /// Whether it counts toward its group's minimum.
+    #[inline]
+    pub(crate) fn is_placed(self) -> bool {
+        self.is_active() || self == Self::Succeeded
+    }
+
+    /// Whether it is still to be bound.
+    #[inline]
+    pub(crate) fn is_waiting(self) -> bool {
+        matches!(self, Self::Pending | Self::Nominated)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct PodSlot {
+    pub name: Name,
+    pub incarnation: Incarnation,
+    pub devices: DeviceSet,
+    pub cohort: CohortId,
+    pub index: u32,
+    /// Set exactly when its status has a lane.
+    pub node: Option<NodeId>,
+    pub position_in_cohort: u32,
+    pub position_on_node: u32,
+    pub status: Status,
+    /// Whether it ran before it was told to stop.
+    pub ran: bool,
+    /// Whether it was bound by the cycle that is under way.
+    pub just_bound: bool,
+    /// Whether the scheduler created it for a job.
+    pub is_owned: bool,
+    /// Whether it failed only because its node was removed, which the host may yet take back.
+    pub is_orphaned: bool,
+}
+
+impl PodSlot {
+    /// The order in which a task's pods are taken. Length first puts `w-2` before `w-10`.
+    #[inline]
+    pub(crate) fn order(&self) -> (u32, usize, &str) {
+        (self.index, self.name.len(), &self.name)
+    }
+}
+
+impl HasName for PodSlot {
+    #[inline]
+    fn name(&self) -> &Name {
+        &self.name
+    }
+}
+
+/// Pods of one group and task with one spec. Equal pods may lie in several cohorts.
+#[derive(Clone, Debug)]
+pub(crate) struct Cohort {
+    /// `None` for another scheduler's pod.
+    pub group: Option<GroupId>,
+    pub task: Name,
+    /// Which of a job task's partitions, or 0.
+    pub partition: u32,
+    pub spec: Arc<PodSpec>,
+    /// The spec's request, with one `pods`.
+    pub request: Row,
+    pub filter: FilterId,
+    pub counts: [u32; Status::ALL.len()],
+    pub pods: SmallVec<[PodId; 4]>,
+    /// If `pods` is known to be in order, a position before which none is pending.
+    pub first_pending: Option<u32>,
+}
+
+impl Cohort {
+    #[inline]
+    pub(crate) fn count(&self, status: Status) -> u32 {
+        self.counts[status as usize]
+    }
+
+    #[inline]
+    pub(crate) fn count_if(&self, keep: impl Fn(Status) -> bool) -> u32 {
+        Status::ALL.into_iter().filter(|&status| keep(status)).map(|s| self.count(s)).sum()
+    }
+}
