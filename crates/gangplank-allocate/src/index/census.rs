@@ -1,48 +1,108 @@
-//! How many running and waiting pods there are of each shape, for placement that looks at the mix.
+//! The mix of GPU pods that run or wait, for placement that looks at it.
 
 use std::collections::BTreeMap;
 
-use crate::ids::Column;
-use crate::store::{Cohort, Status, Store};
+use gangplank_resource::ResourceName;
 
-/// CPU, memory and GPU of one pod.
-pub(crate) type Size = [u64; 3];
+use super::step;
+use super::worth::{Appetites, Worth};
+use crate::store::{Cohort, DeviceRoom, Status, Store};
 
 /// It is kept only once it has been asked for.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Census(Option<BTreeMap<Size, u64>>);
+pub(crate) struct Census {
+    mixes: Option<BTreeMap<ResourceName, Mix>>,
+    worths: Vec<Worth>,
+    is_current: bool,
+}
+
+/// The pods that ask for one kind of GPU.
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Mix {
+    /// How many pods ask for each amount.
+    sizes: BTreeMap<u64, u64>,
+    /// For CPU, then for memory.
+    appetites: [Appetites; 2],
+}
 
 fn is_counted(status: Status) -> bool {
     status.is_waiting() || status.is_active()
 }
 
-fn size_of(cohort: &Cohort) -> Option<Size> {
-    let size = [Column::CPU, Column::MEMORY, Column::GPU].map(|column| cohort.request.get(column));
-    (size[2] > 0 && cohort.group.is_some()).then_some(size)
+impl Mix {
+    fn post(&mut self, cohort: &Cohort, gpus: u64, count: u32, enters: bool) {
+        let pods = self.sizes.entry(gpus).or_default();
+        *pods = if enters { *pods + u64::from(count) } else { *pods - u64::from(count) };
+        if *pods == 0 {
+            self.sizes.remove(&gpus);
+        }
+        for (appetites, column) in self.appetites.iter_mut().zip(Worth::OTHER_COLUMNS) {
+            let asked = cohort.request.get(column);
+            let per_gpu = step(asked.saturating_mul(DeviceRoom::WHOLE.into()) / gpus);
+            let sums = appetites.entry(per_gpu).or_default();
+            for (sum, each) in sums.iter_mut().zip([gpus, asked]) {
+                let units = u128::from(each) * u128::from(count);
+                *sum = if enters { *sum + units } else { *sum - units };
+            }
+            if sums[0] == 0 {
+                appetites.remove(&per_gpu);
+            }
+        }
+    }
 }
 
 impl Census {
-    /// The number of GPU pods of each size.
-    pub(crate) fn sizes(&mut self, store: &Store) -> &BTreeMap<Size, u64> {
-        self.0.get_or_insert_with(|| {
-            let mut sizes = BTreeMap::new();
-            for cohort in store.cohorts.values().filter(|cohort| cohort.count_if(is_counted) > 0) {
-                if let Some(size) = size_of(cohort) {
-                    *sizes.entry(size).or_default() += u64::from(cohort.count_if(is_counted));
-                }
-            }
-            sizes
-        })
+    fn of(store: &Store) -> Self {
+        let mut census = Self { mixes: Some(BTreeMap::new()), ..Self::default() };
+        for cohort in store.cohorts.values() {
+            census.post(cohort, Status::Pending, cohort.count_if(is_counted), true);
+        }
+        census
     }
 
     #[inline]
     pub(crate) fn post(&mut self, cohort: &Cohort, status: Status, count: u32, enters: bool) {
-        let Some(sizes) = &mut self.0 else { return };
-        let Some(size) = size_of(cohort).filter(|_| is_counted(status)) else { return };
-        let pods = sizes.entry(size).or_default();
-        *pods = if enters { *pods + u64::from(count) } else { *pods - u64::from(count) };
-        if *pods == 0 {
-            sizes.remove(&size);
+        let Some(mixes) = &mut self.mixes else { return };
+        if !is_counted(status) || count == 0 || cohort.group.is_none() {
+            return;
+        }
+        let asked = cohort.spec.request.iter().map(|(name, amount)| (name, amount.units()));
+        for (name, gpus) in asked.filter(|&(name, units)| units > 0 && name.is_gpu()) {
+            let mix = mixes.entry(name.clone()).or_default();
+            mix.post(cohort, gpus, count, enters);
+            if mix.sizes.is_empty() {
+                mixes.remove(name);
+            }
+            self.is_current = false;
+        }
+    }
+
+    /// Brings [`Self::worths`] up to date.
+    #[inline]
+    pub(crate) fn refresh(&mut self, store: &Store) {
+        if self.is_current {
+            return;
+        } else if self.mixes.is_none() {
+            *self = Self::of(store);
+        }
+        let mixes = self.mixes.iter().flatten();
+        let mixes = mixes.filter_map(|(name, mix)| Some((store.columns.find(name)?, mix)));
+        self.worths.resize_with(mixes.clone().count(), Worth::default);
+        for (worth, (column, mix)) in self.worths.iter_mut().zip(mixes) {
+            worth.update(column, &mix.sizes, &mix.appetites);
+        }
+        self.is_current = true;
+    }
+
+    /// One for each kind of GPU that a pod asks for, as of the last [`Self::refresh`].
+    #[inline]
+    pub(crate) fn worths(&self) -> &[Worth] {
+        &self.worths
+    }
+
+    pub(super) fn audit(&self, store: &Store, faults: &mut Vec<String>) {
+        if self.mixes.is_some() && self.mixes != Self::of(store).mixes {
+            faults.push("the census of GPU pods is stale".into());
         }
     }
 }

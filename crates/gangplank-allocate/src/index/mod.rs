@@ -13,6 +13,7 @@ mod room;
 mod rules;
 mod sketch;
 mod walk;
+mod worth;
 
 pub(crate) use census::Census;
 pub(crate) use network::{Area, Network};
@@ -72,6 +73,7 @@ impl Index {
             self.rooms[view as usize].audit(store, &self.layout, view, faults);
         }
         self.audit_pools(faults);
+        self.census.audit(store, faults);
         self.filters.audit(store, faults);
         self.rules.audit(store, &self.layout, faults);
     }

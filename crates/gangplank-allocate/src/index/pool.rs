@@ -55,6 +55,13 @@ impl Cursor {
         let step = if emptiest_first { STEPS - 1 } else { lowest_step };
         Self { wanted, lowest_step, emptiest_first, step, rank: 0 }
     }
+
+    #[inline]
+    pub(super) fn skip_step(&mut self) {
+        // Stepping below zero wraps past the last step, where nothing is occupied.
+        self.step = if self.emptiest_first { self.step.wrapping_sub(1) } else { self.step + 1 };
+        self.rank = 0;
+    }
 }
 
 impl Word {
@@ -220,9 +227,8 @@ impl Pool {
                     self.occupied[step / WORD] &= !(1 << (step % WORD));
                 }
             }
-            // Stepping below zero wraps past the last step, where nothing is occupied.
-            cursor.step = if cursor.emptiest_first { step.wrapping_sub(1) } else { step + 1 };
-            cursor.rank = 0;
+            cursor.step = step;
+            cursor.skip_step();
         }
     }
 

@@ -36,6 +36,12 @@ impl Query<'_> {
         u64::from(if emptiest_first { !step } else { step }) << 32 | rank.index() as u64
     }
 
+    /// Equal for the nodes of one step.
+    #[inline]
+    pub(crate) fn step(order: u64) -> u64 {
+        order >> 32
+    }
+
     #[inline]
     pub(crate) fn rank(order: u64) -> Rank {
         Rank::new(order as u32 as usize)
@@ -58,6 +64,19 @@ enum Source {
         untested: Option<(FilterId, bool)>,
         area: Option<Area>,
     },
+}
+
+impl Walk {
+    /// Passes over the other nodes in the step of the one that it gave last.
+    #[inline]
+    pub(crate) fn skip_step(&mut self, last: u64) {
+        match &mut self.0 {
+            Source::Listed(orders) => {
+                orders.truncate(orders.partition_point(|&o| Query::step(o) > Query::step(last)));
+            }
+            Source::Pooled { cursor, .. } => cursor.skip_step(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]

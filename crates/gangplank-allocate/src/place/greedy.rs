@@ -5,6 +5,7 @@ use std::collections::BinaryHeap;
 
 use super::ranking::Key;
 use super::rules::Refusal;
+use super::stranded::Sample;
 use super::{Ranking, Trial};
 use crate::Placement;
 use crate::index::{Query, Rule, Walk};
@@ -16,18 +17,25 @@ struct Candidates {
     frontier: Key,
     is_ranked: bool,
     seen: BinaryHeap<Reverse<Key>>,
+    sample: Option<Sample>,
 }
 
 impl Trial<'_> {
     /// Returns whether all of the shape's pods are placed. Those that are stay placed either way.
     #[inline]
     pub(super) fn place_greedily(&mut self, shape: usize) -> bool {
+        self.place_from(shape, self.sample(shape))
+    }
+
+    #[inline]
+    fn place_from(&mut self, shape: usize, sample: Option<Sample>) -> bool {
         let best = self.best_merit(shape);
         let mut candidates = Candidates {
             walk: Some(self.walk(shape)),
             frontier: Key { merit: best.unwrap_or_default(), order: 0 },
             is_ranked: best.is_some(),
             seen: BinaryHeap::new(),
+            sample,
         };
         let has_tests = self.shapes[shape].tests.is_some();
         // Under `pack`, a node that is the best stays so until it is full.
@@ -36,7 +44,10 @@ impl Trial<'_> {
                 && self.state.config.placement != Placement::Pack);
         let mut uneven = Vec::new();
         while self.shapes[shape].left > 0 {
-            let Some(key) = self.next_best(shape, &mut candidates) else { return false };
+            let Some(key) = self.next_best(shape, &mut candidates) else {
+                return candidates.sample.is_some_and(|sample| sample.is_partial)
+                    && self.place_from(shape, None);
+            };
             let rank = Query::rank(key.order);
             let count =
                 self.room_for(shape, rank, if one_by_one { 1 } else { self.shapes[shape].left });
@@ -96,6 +107,12 @@ impl Trial<'_> {
                 let key = self.key(shape, order, candidates);
                 if key == candidates.frontier && best.is_none_or(|best| best > key) {
                     return Some(key);
+                }
+                if let (Some(sample), Some(walk)) = (&mut candidates.sample, &mut candidates.walk)
+                    && key.merit.0 == candidates.frontier.merit.0
+                    && self.completes_step(shape, order, sample)
+                {
+                    walk.skip_step(order);
                 }
                 candidates.seen.push(Reverse(key));
                 continue;

@@ -3,7 +3,6 @@
 use gangplank_model::{DeviceSet, Time};
 
 use super::{Ranking, Trial};
-use crate::Placement;
 use crate::ids::{Id, Rank, Row};
 use crate::index::{Query, Rule, step};
 use crate::state::State;
@@ -50,11 +49,6 @@ impl Way {
 }
 
 impl Trial<'_> {
-    fn minds_stranding(&self) -> bool {
-        self.state.config.placement == Placement::LeastStranded
-            && self.outlook.ranking == Ranking::Policy
-    }
-
     /// The best merit that any node could have, or `None` if all have the same.
     #[inline]
     pub(super) fn best_merit(&self, shape: usize) -> Option<(i64, i64)> {
@@ -82,7 +76,7 @@ impl Trial<'_> {
             Rule::PreferFewer => -CROWDING * i64::from(self.watch(test.watch).least(view).0),
             _ => 0,
         });
-        let cost = if self.minds_stranding() { i64::MIN } else { 0 };
+        let cost = if self.minds_stranding() { self.least_possible_loss(shape) } else { 0 };
         Some((of_pods.fold(of_nodes, i64::saturating_add).saturating_neg(), cost))
     }
 
@@ -94,7 +88,7 @@ impl Trial<'_> {
             let way = Way::to(self.state, rank, &wanted);
             return (way.clear_at.as_millis(), way.pods.into());
         }
-        let cost = if self.minds_stranding() { self.least_stranding(shape, rank).0 } else { 0 };
+        let cost = if self.minds_stranding() { self.least_loss(shape, rank).0 } else { 0 };
         let (placing, State { store, index, hooks, .. }) = (&self.shapes[shape], &*self.state);
         let node = index.layout.node(store, rank);
         let of_pods = placing.tests.iter().flat_map(|tests| &tests.preferred).map(|test| {
@@ -131,8 +125,10 @@ impl Trial<'_> {
     }
 
     pub(super) fn best_devices(&mut self, shape: usize, rank: Rank) -> DeviceSet {
-        if self.minds_stranding() {
-            return self.least_stranding(shape, rank).1;
+        if self.minds_stranding()
+            && let (_, Some(device)) = self.least_loss(shape, rank)
+        {
+            return device;
         }
         let request = &self.shapes[shape].request;
         self.read(rank, |_, devices| {

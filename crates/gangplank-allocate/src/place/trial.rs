@@ -46,6 +46,9 @@ impl<'a> Trial<'a> {
     pub(crate) fn new(state: &'a mut State, gang: &'a Gang, outlook: &'a Outlook) -> Self {
         state.index.trim();
         state.index.room(&state.store, outlook.room);
+        if state.config.placement == Placement::LeastStranded {
+            state.index.census.refresh(&state.store);
+        }
         if outlook.neighbours != View::Empty {
             state.show_hooks(outlook.neighbours);
         }
