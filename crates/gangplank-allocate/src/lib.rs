@@ -2,7 +2,6 @@
 //!
 //! It does no I/O, reads no clock and starts no thread. Start from [`Scheduler`], which is told
 //! what changes, and [`Plan`], which is what each cycle decides.
-#![allow(dead_code)]
 
 // The modules are layers: each uses only those before it.
 mod config;
@@ -47,9 +46,12 @@ mod snapshot;
 
 mod scheduler;
 
+mod explain;
+
 pub use config::{Config, Placement};
 pub use error::Error;
 pub use events::PodEvent;
+pub use explain::{Change, Dropped, Explanation, Filter, FullQueue, Funnel, Holder, Miss, Remedy};
 pub use hook::{Member, NodeFilter, NodePreference};
 pub use outcome::*;
 pub use scheduler::Scheduler;

@@ -27,6 +27,8 @@ enum Command {
     Plan(commands::plan::Args),
     /// Check manifests, and resolve each group's minimums; needs no nodes
     Validate(commands::validate::Args),
+    /// Say why one group waits, and what would start it
+    Explain(commands::explain::Args),
     /// Run a trace of jobs, and compare policies; alone, it shows an example
     Simulate(commands::simulate::Args),
 }
@@ -35,6 +37,7 @@ fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Plan(args) => commands::plan::run(&args),
         Command::Validate(args) => commands::validate::run(&args),
+        Command::Explain(args) => commands::explain::run(&args),
         Command::Simulate(args) => commands::simulate::run(&args),
     };
     outcome.unwrap_or_else(|error| {

@@ -51,6 +51,48 @@ macro_rules! folders {
 
 folders!(core, mission, placement, preemption, queues, reservations, topology);
 
+/// For each reason, the changes that bear on it. The others have no remedy that we could try.
+const REMEDIES: [(&str, &[&str]); 12] = [
+    ("InsufficientResources", &["AddNodes", "LowerMinimum", "LowerRequest", "WaitFor"]),
+    ("Fragmented", &["AddNodes", "LowerMinimum", "LowerRequest", "WaitFor"]),
+    ("NoMatchingNodes", &["AddNodes", "Tolerate", "Uncordon", "DropSelector"]),
+    ("PlacementRules", &["AddNodes", "LowerMinimum", "WaitFor"]),
+    ("Topology", &["AllowTier", "SoftenTopology"]),
+    ("QueueCapability", &["RaiseCapability"]),
+    ("QueueGroupLimit", &["RaiseGroupLimit"]),
+    ("GuaranteedToOthers", &["AddNodes", "RaiseCapability"]),
+    ("QueueClosed", &["OpenQueue"]),
+    ("QueueNotFound", &["CreateQueue"]),
+    ("WaitingForRelease", &["WaitForPods"]),
+    ("Reserved", &["WaitFor"]),
+];
+
+#[test]
+fn every_waiting_group_is_explained_by_its_cause_and_has_a_remedy_for_it() {
+    check("", |case| {
+        if case.command() != "plan" || case.want["exit"] == 2 {
+            return Vec::new();
+        }
+        let plan = case.run(&["plan"]).json();
+        let waiting = list(&plan["groups"]).iter().filter(|group| group["phase"] == "Pending");
+        waiting.filter_map(|group| unexplained(case, group)).collect()
+    });
+}
+
+fn unexplained(case: &Case, group: &Value) -> Option<String> {
+    let name = group["name"].as_str().unwrap();
+    let explanation = case.run(&["explain", name]).json();
+    if explanation["reasons"] != group["reasons"] || list(&group["reasons"]).is_empty() {
+        return Some(format!("{name}: {} are not the plan's reasons", explanation["reasons"]));
+    }
+    let changes = list(&explanation["remedies"]).iter().flat_map(|remedy| list(&remedy["changes"]));
+    let offered: Vec<_> = changes.map(|change| change["code"].as_str().unwrap()).collect();
+    let remedies = |reason: &Value| REMEDIES.iter().find(|(code, _)| reason["code"] == *code);
+    let wanted: Vec<_> = list(&group["reasons"]).iter().map(remedies).collect::<Option<_>>()?;
+    let unmet = wanted.iter().find(|(_, any)| !any.iter().any(|code| offered.contains(code)))?;
+    Some(format!("{name}: nothing among {offered:?} bears on {}", unmet.0))
+}
+
 fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }

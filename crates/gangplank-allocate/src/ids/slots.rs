@@ -52,10 +52,6 @@ impl<I: Id, T> Slots<I, T> {
         self.items.len()
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
-        self.items.len() == self.vacant.len()
-    }
-
     pub(crate) fn iter(&self) -> impl Iterator<Item = (I, &T)> {
         self.items.iter().enumerate().filter_map(|(at, item)| Some((I::new(at), item.as_ref()?)))
     }

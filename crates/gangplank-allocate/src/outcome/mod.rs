@@ -11,3 +11,4 @@ pub use status::{
     Forecast, GroupPhase, GroupStatus, NodeStatus, QueueCondition, QueueStatus, Reservation,
     StatusChange,
 };
+pub(crate) use wording::join;

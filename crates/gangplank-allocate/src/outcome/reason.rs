@@ -181,7 +181,7 @@ impl Reason {
 }
 
 /// The kind of rule behind [`Reason::PlacementRules`].
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum RuleKind {

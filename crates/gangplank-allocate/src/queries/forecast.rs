@@ -1,36 +1,16 @@
-//! What a group would get if its turn came now, and how each node looks to it.
+//! What a group would get if its turn came now, and whose turn comes first.
 
-use std::sync::Arc;
-
-use gangplank_model::{Name, Node, PodSpec};
-use gangplank_resource::{Amount, ResourceName};
+use gangplank_model::Name;
 
 use super::Protections;
 use crate::admit::{Admitted, Request};
 use crate::agenda::{Line, Turn};
 use crate::cycle::{Decision, decide};
 use crate::evict::{Scouts, spare};
-use crate::ids::{Columns, GroupId, Row};
-use crate::place::{Outlook, Ranking, Trial};
+use crate::ids::GroupId;
 use crate::state::State;
-use crate::store::{Status, View};
-use crate::{Binding, Eviction, Forecast, RuleKind};
-
-/// One node, as one kind of pod finds it.
-pub(crate) struct NodeVerdict<'a> {
-    /// The kind of rule that keeps the pod away.
-    pub rule: Option<RuleKind>,
-    /// How many such pods it takes, if its labels, taints and state let them in at all.
-    pub fit: u32,
-    free: Row,
-    columns: &'a Columns,
-}
-
-impl NodeVerdict<'_> {
-    pub(crate) fn free(&self, name: &ResourceName) -> Amount {
-        Amount::new(self.columns.find(name).map_or(0, |column| self.free.get(column)))
-    }
-}
+use crate::store::Status;
+use crate::{Binding, Eviction, Forecast};
 
 impl State {
     pub(crate) fn forecast(&mut self, group: GroupId) -> Forecast {
@@ -38,11 +18,14 @@ impl State {
         if !standing.below_minimum {
             return Forecast::Running;
         }
-        let promised = self.lift_nominations(group);
+        self.without_nominations(group, |state| state.fresh_forecast(group))
+    }
+
+    fn fresh_forecast(&mut self, group: GroupId) -> Forecast {
         let mut request = Request::of(self, group);
         let decision = (!request.is_barred(self))
             .then(|| decide(self, &mut Scouts::default(), &mut request, None));
-        let forecast = match decision {
+        match decision {
             Some(Decision::Bind(admitted)) => Forecast::Starts(self.bindings_of(group, &admitted)),
             Some(Decision::Nominate(admitted, victims)) => {
                 let claimant = Some(self.store.groups[group].name.clone());
@@ -59,13 +42,23 @@ impl State {
                 Forecast::Nominated { nominations: self.bindings_of(group, &admitted), evictions }
             }
             _ => Forecast::Waits(self.waiting_as(group, None, &mut Protections::default())),
-        };
+        }
+    }
+
+    /// Answers a question as if a group had no nominations.
+    pub(crate) fn without_nominations<R>(
+        &mut self,
+        group: GroupId,
+        question: impl FnOnce(&mut Self) -> R,
+    ) -> R {
+        let promised = self.lift_nominations(group);
+        let answer = question(self);
         for (pod, node, binding) in promised {
             self.move_pods(&[pod], Status::Nominated, Some(node));
             self.store.pods[pod].devices = binding.devices;
         }
         self.settle();
-        forecast
+        answer
     }
 
     fn bindings_of(&self, group: GroupId, admitted: &Admitted) -> Vec<Binding> {
@@ -77,36 +70,6 @@ impl State {
         let mut bindings: Vec<_> = bindings.collect();
         bindings.sort_by(|a, b| a.order().cmp(&b.order()));
         bindings
-    }
-
-    /// Visits every node for each kind of pod that a group's minimum needs.
-    pub(crate) fn node_verdicts(
-        &mut self,
-        group: GroupId,
-        mut visit: impl FnMut(&Name, &Arc<PodSpec>, u32, &Node, NodeVerdict<'_>),
-    ) {
-        let request = Request::of(self, group);
-        let everyone = || request.offers.iter().map(|offer| offer.available).collect();
-        let gang = request.gang(self, &request.preferred.clone().unwrap_or_else(everyone)).0;
-        let outlook = Outlook { ranking: Ranking::Any, ..Outlook::of(View::Now, None) };
-        let ranks = self.index.layout.ranks();
-        let (ranks, mut trial) = (ranks.collect::<Vec<_>>(), Trial::new(self, &gang, &outlook));
-        for (at, shape) in gang.shapes.iter().enumerate() {
-            for &rank in &ranks {
-                let (rule, fit, free) =
-                    (trial.rule_against(at, rank), trial.capacity(at, rank), trial.spot(rank).free);
-                let State { store, index, .. } = trial.state();
-                let (cohort, node) = (&store.cohorts[shape.cohort], index.layout.node(store, rank));
-                let fit = if index.admits(store, cohort.filter, false, rank) { fit } else { 0 };
-                visit(
-                    &cohort.task,
-                    &cohort.spec,
-                    shape.count,
-                    node,
-                    NodeVerdict { rule, fit, free, columns: &store.columns },
-                );
-            }
-        }
     }
 
     /// The waiting groups that would be tried before this one if none started.

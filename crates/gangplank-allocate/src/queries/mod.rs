@@ -5,7 +5,6 @@ mod forecast;
 mod groups;
 
 pub(crate) use changes::Told;
-pub(crate) use forecast::NodeVerdict;
 use gangplank_model::{Pod, PodPhase};
 use gangplank_resource::{Amount, ResourceName, Resources};
 pub(crate) use groups::Protections;

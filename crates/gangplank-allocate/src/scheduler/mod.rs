@@ -10,7 +10,7 @@ use gangplank_model::Time;
 use crate::agenda::Agenda;
 use crate::queries::Told;
 use crate::state::State;
-use crate::store::View;
+use crate::store::{Store, View};
 use crate::{Config, Error, NodeFilter, NodePreference, Plan, Snapshot, cycle};
 
 /// A gang scheduler. It lives as long as its host, is told what changes, and gives a [`Plan`] each cycle.
@@ -77,6 +77,11 @@ impl Scheduler {
         let answer = question(state);
         state.show_hooks(View::Now);
         answer
+    }
+
+    /// Answers a question from the facts alone, which are always up to date.
+    pub(crate) fn read<R>(&self, question: impl FnOnce(&Store) -> R) -> R {
+        question(&self.lock().state.store)
     }
 
     /// How it decides.

@@ -1,25 +1,17 @@
 //! The calls that ask a scheduler where things stand.
 
-use std::sync::Arc;
-
-use gangplank_model::{Job, Name, Node, Pod, PodGroup, PodSpec};
+use gangplank_model::Pod;
 
 use super::{Core, Scheduler};
 use crate::ids::GroupId;
-use crate::queries::{NodeVerdict, Protections};
+use crate::queries::Protections;
 use crate::state::State;
 use crate::store::Status;
 use crate::{Binding, Forecast, GroupStatus, NodeStatus, QueueStatus, StatusChange, Waiting};
 
-/// A group as the host gave it.
-pub(crate) enum Definition {
-    Job(Job),
-    Group(PodGroup),
-}
-
 /// Queries. They see every event so far, and change no later plan. Lists are by name.
 impl Scheduler {
-    fn ask_about<R>(
+    pub(crate) fn ask_about<R>(
         &self,
         group: &str,
         question: impl FnOnce(&mut State, GroupId) -> R,
@@ -145,26 +137,5 @@ impl Scheduler {
     /// ```
     pub fn forecast(&self, group: &str) -> Option<Forecast> {
         self.ask_about(group, State::forecast)
-    }
-
-    pub(crate) fn definition(&self, group: &str) -> Option<Definition> {
-        let store = &self.lock().state.store;
-        let id = store.groups.find(group)?;
-        store
-            .as_job(id)
-            .map(Definition::Job)
-            .or_else(|| store.as_pod_group(id).map(Definition::Group))
-    }
-
-    pub(crate) fn node_verdicts(
-        &self,
-        group: &str,
-        visit: impl FnMut(&Name, &Arc<PodSpec>, u32, &Node, NodeVerdict<'_>),
-    ) {
-        self.ask_about(group, |state, group| state.node_verdicts(group, visit));
-    }
-
-    pub(crate) fn ahead_of(&self, group: &str) -> Vec<Name> {
-        self.ask_about(group, |state, group| state.ahead_of(group)).unwrap_or_default()
     }
 }

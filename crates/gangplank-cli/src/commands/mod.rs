@@ -1,6 +1,7 @@
 //! One module for each subcommand, with its `Args` and its `run`.
 
 mod cycle;
+pub(crate) mod explain;
 pub(crate) mod plan;
 pub(crate) mod simulate;
 pub(crate) mod validate;

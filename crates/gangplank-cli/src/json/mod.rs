@@ -1,5 +1,6 @@
 //! The JSON documents, streamed from borrowed data.
 
+mod explain;
 mod layout;
 mod plan;
 
@@ -7,6 +8,7 @@ use std::fmt::Display;
 
 use serde::{Serialize, Serializer};
 
+pub(crate) use explain::explanation;
 pub(crate) use layout::write;
 pub(crate) use plan::plan;
 

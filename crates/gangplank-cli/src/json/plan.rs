@@ -38,7 +38,7 @@ pub(crate) fn plan(report: &Report<'_>) -> impl Serialize {
 }
 
 #[derive(Serialize)]
-struct Placed<'a> {
+pub(super) struct Placed<'a> {
     pod: &'a Name,
     group: &'a Name,
     node: &'a Name,
@@ -50,7 +50,7 @@ struct Placed<'a> {
     rule: Option<EvictionCause>,
 }
 
-fn placed(Binding { pod, group, node, devices, .. }: &Binding) -> Placed<'_> {
+pub(super) fn placed(Binding { pod, group, node, devices, .. }: &Binding) -> Placed<'_> {
     let devices = Some(*devices).filter(|devices| !devices.is_empty());
     Placed { pod, group, node, devices, claimant: None, rule: None }
 }
@@ -123,7 +123,7 @@ struct Account<'a, C> {
     conditions: C,
 }
 
-fn queue(status: &QueueStatus) -> impl Serialize {
+pub(super) fn queue(status: &QueueStatus) -> impl Serialize {
     let Queue { name, parent, capability, max_running_groups, .. } = &status.queue;
     Account {
         name,

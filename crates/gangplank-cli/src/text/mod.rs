@@ -4,6 +4,7 @@
 //! here are those of [`paint`].
 
 mod diagnostics;
+mod explain;
 mod plan;
 mod queues;
 mod simulation;
@@ -15,6 +16,7 @@ use std::fmt::{self, Display, Formatter};
 use anstyle::{AnsiColor, Style};
 
 pub(crate) use diagnostics::validation;
+pub(crate) use explain::explanation;
 pub(crate) use plan::plan;
 pub(crate) use simulation::{fills, ignored_columns, replays, simulation_title};
 

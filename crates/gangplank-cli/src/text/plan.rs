@@ -55,7 +55,7 @@ fn summary(f: &mut Formatter<'_>, report: &Report<'_>) -> fmt::Result {
 }
 
 /// As in `4 pods on n1, n2`.
-fn placed<'a>(pods: impl ExactSizeIterator<Item = &'a Binding>, all: bool) -> String {
+pub(super) fn placed<'a>(pods: impl ExactSizeIterator<Item = &'a Binding>, all: bool) -> String {
     let count = counted(pods.len(), "pod");
     let nodes: BTreeSet<_> = pods.map(|binding| &binding.node).collect();
     format!("{count} on {}", some_of(nodes.iter(), room(all, NAMES)))
