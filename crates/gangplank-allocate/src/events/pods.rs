@@ -40,7 +40,8 @@ pub enum PodEvent {
     Succeeded,
     /// It ended badly. A job's pod is placed again.
     Failed,
-    /// The eviction was refused. The pod stays, and is left alone for the release timeout.
+    /// The eviction was refused. The pod stays, and is left alone for the release timeout, or until
+    /// a disruption budget allows more.
     EvictionFailed,
     /// It no longer exists. A job's pod is placed again, unless it had succeeded.
     Gone,
