@@ -1,6 +1,6 @@
 //! Keeps the scheduler's picture of the cluster equal to the API server's.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 
 use gangplank::{Incarnation, Name, PodEvent, Scheduler};
@@ -76,16 +76,11 @@ impl Mirror {
     /// Tells the scheduler what changed. An object that is unusable counts as gone.
     pub fn feed(&mut self, scheduler: &mut Scheduler) {
         if self.feed_definitions(scheduler) {
-            self.groups.touch_all();
-            self.pods.touch_all();
+            self.groups.touch_where(|_| true);
+            self.pods.touch_where(|_| true);
         }
+        self.feed_nodes(scheduler);
         let converter = &mut self.converter;
-        for (name, node) in self.nodes.take_changes() {
-            match node.and_then(|node| usable(converter.node(node))) {
-                Some(node) => log(scheduler.upsert_node(&node).err()),
-                None => scheduler.remove_node(&name),
-            }
-        }
         for (name, budget) in self.budgets.take_changes() {
             match budget.and_then(|budget| usable(converter.budget(budget))) {
                 Some(budget) => scheduler.upsert_budget(&budget),
@@ -134,6 +129,24 @@ impl Mirror {
         changed
     }
 
+    fn feed_nodes(&mut self, scheduler: &mut Scheduler) {
+        let mut arrived = HashSet::new();
+        for (name, node) in self.nodes.take_changes() {
+            let Some(node) = node.and_then(|node| usable(self.converter.node(node))) else {
+                scheduler.remove_node(&name);
+                continue;
+            };
+            if scheduler.node(&name).is_none() {
+                arrived.insert(name);
+            }
+            log(scheduler.upsert_node(&node).err());
+        }
+        // Removing a node failed its pods. If it registers again, they may have lived on.
+        if !arrived.is_empty() {
+            self.pods.touch_where(|pod| node_of(pod).is_some_and(|node| arrived.contains(node)));
+        }
+    }
+
     fn feed_pods(&mut self, scheduler: &mut Scheduler) {
         for (name, pod) in self.pods.take_changes() {
             let pod = pod.and_then(|pod| usable(self.converter.pod(pod)));
@@ -151,6 +164,10 @@ impl Mirror {
             }
         }
     }
+}
+
+pub fn node_of(pod: &Pod) -> Option<&str> {
+    pod.spec.as_ref()?.node_name.as_deref()
 }
 
 fn usable<T>(converted: Converted<T>) -> Option<T> {

@@ -18,7 +18,7 @@ use serde_json::{Value, json};
 use tokio::task::JoinHandle;
 
 use crate::mirror::{Mirror, volcano};
-use crate::writer::until_answered;
+use crate::writer::{brief, until_answered};
 
 /// Few, so that status never crowds out binds.
 const CONCURRENCY: usize = 4;
@@ -66,7 +66,7 @@ impl Reporter {
         }
         let round = stream::iter(requests).for_each_concurrent(CONCURRENCY, |request| async {
             if let Err(error) = request.await {
-                eprintln!("writing status: {error}");
+                eprintln!("writing status: {}", brief(&error));
             }
         });
         self.round = Some(tokio::spawn(round));

@@ -85,8 +85,9 @@ impl<K: Resource + Clone + Debug + DeserializeOwned + Send + 'static> Watch<K> {
         self.changed.insert(name);
     }
 
-    pub fn touch_all(&mut self) {
-        self.changed.extend(self.objects.keys().cloned());
+    pub fn touch_where(&mut self, test: impl Fn(&K) -> bool) {
+        let chosen = self.objects.iter().filter(|(_, object)| test(object));
+        self.changed.extend(chosen.map(|(name, _)| name.clone()));
     }
 
     /// What changed since the last call, with `None` for an object that is gone.

@@ -14,6 +14,7 @@ use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 use tokio::time::sleep;
 
+use crate::mirror::node_of;
 use crate::watch::Watch;
 
 /// How long a refusal is kept from the scheduler, which would try again at once.
@@ -84,12 +85,12 @@ impl Target {
         });
         // A bind with no answer may have landed, so its room is held until the answer is certain.
         let refusal = until_answered(|| self.post("binding", &body)).await.err()?;
-        eprintln!("binding {} to {}: {refusal}", self.binding.pod, self.binding.node);
+        eprintln!("binding {} to {}: {}", self.binding.pod, self.binding.node, brief(&refusal));
         sleep(PAUSE_AFTER_REFUSAL).await;
 
         // A 409 may mean that an earlier attempt landed, or another's. The watch will say where.
         let pod = until_answered(|| self.api.get(&self.name)).await.ok();
-        let bound = pod.and_then(|pod| pod.spec?.node_name).is_some();
+        let bound = pod.as_ref().and_then(node_of).is_some();
         (!bound)
             .then_some((self.binding, PodEvent::BindFailed { bar_node_for: Some(BAR_NODE_FOR) }))
     }
@@ -101,9 +102,8 @@ impl Target {
             "metadata": {"name": self.name},
             "deleteOptions": {"preconditions": {"uid": self.uid}},
         });
-        // One attempt is enough: the pod holds its room either way, and the scheduler chooses anew.
-        let refusal = self.post("eviction", &body).await.err()?;
-        eprintln!("evicting {}: {refusal}", self.binding.pod);
+        let refusal = until_answered(|| self.post("eviction", &body)).await.err()?;
+        eprintln!("evicting {}: {}", self.binding.pod, brief(&refusal));
         sleep(PAUSE_AFTER_REFUSAL).await;
         Some((self.binding, PodEvent::EvictionFailed))
     }
@@ -122,7 +122,9 @@ where
     let mut backoff = FIRST_BACKOFF;
     loop {
         match request().await {
-            Err(error) if !is_refusal(&error) => eprintln!("retrying in {backoff:?}: {error}"),
+            Err(error) if !is_refusal(&error) => {
+                eprintln!("retrying in {backoff:?}: {}", brief(&error))
+            }
             answer => return answer,
         }
         sleep(backoff).await;
@@ -131,5 +133,15 @@ where
 }
 
 fn is_refusal(error: &kube::Error) -> bool {
-    matches!(error, kube::Error::Api(status) if matches!(status.code, 400..=428))
+    let kube::Error::Api(status) = error else { return false };
+    // Disruption budgets refuse with 429 when spent, and with 500 when two cover one pod.
+    matches!(status.code, 400..=428)
+        || status.message.replace(' ', "").to_lowercase().contains("disruptionbudget")
+}
+
+pub fn brief(error: &kube::Error) -> String {
+    match error {
+        kube::Error::Api(status) => format!("{} ({})", status.message, status.code),
+        _ => error.to_string(),
+    }
 }

@@ -196,7 +196,11 @@ async fn an_eviction_that_a_budget_refuses_waits_until_the_budget_allows_it() {
     cluster.until_refused("high", "InsufficientResources").await;
     assert_eq!((cluster.terminating("low").await, proxy.received("/eviction")), (0, 1));
 
+    // Throttling has the same code, and is no refusal.
+    proxy.inject("/eviction", Fault::Answer(429));
     allow(1).await;
+    until_logged(&scheduler, "injected 429").await;
+    proxy.lift("/eviction");
     until("it is evicted", async || cluster.terminating("low").await == 1).await;
     cluster.delete("Pod", "low-0").await;
     cluster.until_bound("high", 1).await;
