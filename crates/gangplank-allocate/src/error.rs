@@ -49,13 +49,12 @@ pub enum Error {
         limit: usize,
     },
     /// The snapshot is in a format that this release does not know.
-    #[error(
-        "snapshot: version: it is {version}, and this release reads only {}",
-        crate::Snapshot::VERSION
-    )]
+    #[error("snapshot: version: it is {version}, and this release reads only {known}")]
     #[non_exhaustive]
     UnknownFormat {
         /// The snapshot's version.
         version: u32,
+        /// The one that this release reads.
+        known: u32,
     },
 }

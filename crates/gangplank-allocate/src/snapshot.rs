@@ -170,7 +170,10 @@ impl State {
 
     pub(crate) fn restore(snapshot: &Snapshot) -> Result<Self, Error> {
         if snapshot.version != Snapshot::VERSION {
-            return Err(Error::UnknownFormat { version: snapshot.version });
+            return Err(Error::UnknownFormat {
+                version: snapshot.version,
+                known: Snapshot::VERSION,
+            });
         }
         let mut state = Self::new(snapshot.config.clone());
         snapshot.nodes.iter().try_for_each(|node| state.upsert_node(node))?;

@@ -135,7 +135,7 @@ impl Request {
             }
             beyond_pods = amount.beyond(&pods);
         }
-        if view == View::Empty {
+        if view == View::Empty && !state.is_next_stage(self.group) {
             // The empty cluster has none of the group's own pods either.
             let own = state.store.request_of(self.group, Status::is_active);
             for (column, units) in amount.clone().iter() {

@@ -89,12 +89,8 @@ impl Overdue {
         self.coming.first().map(|first| first.0)
     }
 
-    /// The most senior overdue group of each filter.
-    pub(crate) fn firsts(
-        &mut self,
-        state: &State,
-        now: Time,
-    ) -> Vec<Reverse<(Seniority, FilterId)>> {
+    /// Enters those whose time has come among the overdue.
+    pub(crate) fn promote(&mut self, state: &State, now: Time) {
         while let Some(&(_, id)) = self.coming.first().filter(|first| first.0 <= now) {
             self.remove(id);
             let (group, roster) = (&state.store.groups[id], Roster::of(&state.store, id));
@@ -111,6 +107,15 @@ impl Overdue {
             self.by_filter.entry(filter).or_default().insert(seniority.clone());
             self.filed.insert(id, (filter, seniority));
         }
+    }
+
+    /// The most senior overdue group of each filter.
+    pub(crate) fn firsts(
+        &mut self,
+        state: &State,
+        now: Time,
+    ) -> Vec<Reverse<(Seniority, FilterId)>> {
+        self.promote(state, now);
         self.by_filter
             .iter()
             .filter_map(|(&filter, rivals)| Some(Reverse((rivals.first()?.clone(), filter))))

@@ -125,9 +125,11 @@ impl Cycle<'_> {
             );
         }
         self.agenda.reseat(self.state, self.now);
+        // Those that a trial only touched were overdue before, and have had their turn.
+        self.agenda.overdue.promote(self.state, self.now);
         self.agenda.stamp_blocked(self.state, self.now);
         (self.has_changed && (self.may_have_opened || self.state.config.evicts()))
-            || self.agenda.overdue.next_due().is_some_and(|due| due <= self.now && due < Time::MAX)
+            || self.agenda.overdue.next_due().is_some_and(|due| due <= self.now)
     }
 
     fn reseat_if_changed(&mut self) {

@@ -44,13 +44,17 @@ fn clearing(
     let (store, node) = (&state.store, &state.store.nodes[state.index.layout.id(rank)]);
     let mut short = node.short_later(wanted);
     let mut options = SmallVec::<[(Cost, GroupId, PodId); 8]>::new();
-    for &pod in node.pods.iter().take_while(|_| !short.is_zero()) {
+    let mut takeable: SmallVec<[(GroupId, PodId); 8]> =
+        (node.pods.iter().take_while(|_| !short.is_zero()))
+            .filter_map(|&pod| Some((store.cohort_of(pod).group?, pod)))
+            .filter(|&(group, pod)| rights.over(state, group).is_some() && is_evictable(state, pod))
+            .collect();
+    // Of one group's pods, the lowest in priority and then the last count as its surplus.
+    takeable.sort_unstable_by_key(|&(group, pod)| {
+        (group, store.cohort_of(pod).spec.priority, Reverse(store.pods[pod].order()))
+    });
+    for (group, pod) in takeable {
         let cohort = store.cohort_of(pod);
-        let Some(group) =
-            cohort.group.filter(|&g| rights.over(state, g).is_some() && is_evictable(state, pod))
-        else {
-            continue;
-        };
         let earlier = options.iter().filter(|option| option.1 == group && !option.0.whole).count();
         let whole =
             !is_divisible(state, group) || earlier >= store.groups[group].standing.surplus as usize;

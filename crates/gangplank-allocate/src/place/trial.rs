@@ -74,7 +74,10 @@ impl<'a> Trial<'a> {
         if trial.order.len() > 1 {
             trial.order.sort_by(|&a, &b| scarcities[b].cmp(&scarcities[a]));
         }
-        if outlook.room == View::Empty {
+        // An earlier stage may end, so its pods prove nothing about what could ever fit.
+        if outlook.room == View::Empty
+            && !(outlook.lenient && trial.state.is_next_stage(gang.group))
+        {
             trial.keep_own_pods();
         }
         if trial.shapes.iter().any(|shape| shape.tests.is_some()) {
