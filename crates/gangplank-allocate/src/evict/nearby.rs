@@ -34,35 +34,46 @@ struct Scout {
     nodes: Nodes,
 }
 
-/// The cheapest pods on a node whose going would free `wanted`, and their cost.
+/// The cheapest pods on a node whose going would free `wanted`, and their cost. The `essential`
+/// pods are known to go only with their whole group.
 fn clearing(
     state: &State,
     rights: &Rights,
     rank: Rank,
     wanted: &Row,
+    essential: &[PodId],
 ) -> Option<(Cost, SmallVec<[PodId; 8]>)> {
     let (store, node) = (&state.store, &state.store.nodes[state.index.layout.id(rank)]);
     let mut short = node.short_later(wanted);
     let mut options = SmallVec::<[(Cost, GroupId, PodId); 8]>::new();
-    let mut takeable: SmallVec<[(GroupId, PodId); 8]> =
-        (node.pods.iter().take_while(|_| !short.is_zero()))
-            .filter_map(|&pod| Some((store.cohort_of(pod).group?, pod)))
-            .filter(|&(group, pod)| rights.over(state, group).is_some() && is_evictable(state, pod))
-            .collect();
+    for &pod in node.pods.iter().take_while(|_| !short.is_zero()) {
+        let group = store.cohort_of(pod).group;
+        let group = group.filter(|&g| rights.over(state, g).is_some() && is_evictable(state, pod));
+        options.extend(group.map(|group| (Cost::NOTHING, group, pod)));
+    }
     // Of one group's pods, the lowest in priority and then the last count as its surplus.
-    takeable.sort_unstable_by_key(|&(group, pod)| {
+    options.sort_unstable_by_key(|&(_, group, pod)| {
         (group, store.cohort_of(pod).spec.priority, Reverse(store.pods[pod].order()))
     });
-    for (group, pod) in takeable {
-        let cohort = store.cohort_of(pod);
-        let earlier = options.iter().filter(|option| option.1 == group && !option.0.whole).count();
-        let whole =
-            !is_divisible(state, group) || earlier >= store.groups[group].standing.surplus as usize;
-        let lost =
-            if whole { store.request_of(group, Status::is_active) } else { cohort.request.wide() };
-        options.push((Cost::new(state, group, whole, &lost), group, pod));
+    for of_group in options.chunk_by_mut(|a, b| a.1 == b.1) {
+        let group = of_group[0].1;
+        let standing = store.groups[group].standing;
+        let mut surplus = if is_divisible(state, group) { standing.surplus } else { 0 };
+        let mut of_whole = None;
+        for (cost, _, pod) in of_group {
+            *cost = if surplus > 0 && !essential.contains(pod) {
+                surplus -= 1;
+                Cost::new(state, group, false, &store.cohort_of(*pod).request.wide())
+            } else {
+                let all = || store.request_of(group, Status::is_active);
+                *of_whole.get_or_insert_with(|| Cost::new(state, group, true, &all()))
+            };
+        }
     }
-    options.sort_by_key(|&(cost, _, pod)| (cost, Reverse(store.pods[pod].order())));
+    options.sort_by(|a, b| {
+        let order = |pod: PodId| Reverse(store.pods[pod].order());
+        a.0.cmp(&b.0).then_with(|| order(a.2).cmp(&order(b.2)))
+    });
     let (mut total, mut pods, mut last_whole) = (Cost::NOTHING, SmallVec::new(), None);
     for (cost, group, pod) in options {
         let request = &store.cohort_of(pod).request;
@@ -85,6 +96,7 @@ fn one_more(
     rights: &Rights,
     gauge: &Gauge,
     rank: Rank,
+    essential: &[PodId],
 ) -> Option<(Cost, SmallVec<[PodId; 8]>)> {
     let fitting = gauge.on(state, View::Later, rank);
     let kept = state.reserved.kept_from(rank, gauge.bearer);
@@ -93,7 +105,7 @@ fn one_more(
         wanted.set(column, kept.map_or(0, |(_, kept)| kept.get(column)));
     }
     wanted.give(&gauge.each, fitting.saturating_add(1));
-    clearing(state, rights, rank, &wanted)
+    clearing(state, rights, rank, &wanted, essential)
 }
 
 impl Scouts {
@@ -118,7 +130,7 @@ impl Scouts {
         self.known.drain(..self.known.len().saturating_sub(Self::MOST_KEPT));
         let members = state.index.members(&state.store, gauge.filter, false);
         let costs = members.iter().filter_map(|&rank| {
-            Some(Reverse((clearing(state, rights, rank, &subject.3)?.0, rank)))
+            Some(Reverse((clearing(state, rights, rank, &subject.3, &[])?.0, rank)))
         });
         Scout { nodes: costs.collect(), subject }
     }
@@ -157,10 +169,17 @@ impl Scouts {
             if draws && !drawn.insert(rank) {
                 continue;
             }
-            let Some((cost, pods)) = one_more(sweep.state, rights, &gauge, rank) else { continue };
+            let essential = taking.essential.len();
+            let Some((cost, pods)) = one_more(sweep.state, rights, &gauge, rank, &taking.essential)
+            else {
+                continue;
+            };
             if cost > expected {
                 nodes.push(Reverse((cost, rank)));
-            } else if !pods.is_empty() && pods.iter().all(|&pod| taking.take(sweep, rights, pod)) {
+            } else if !pods.is_empty()
+                && (pods.iter().all(|&pod| taking.take(sweep, rights, pod, cost.whole))
+                    || taking.essential.len() > essential)
+            {
                 nodes.push(Reverse((Cost::NOTHING, rank)));
             } else {
                 refusals += 1;
@@ -177,8 +196,9 @@ impl Scouts {
             Verdict::exhausted(!is_hopeless)
         };
         sweep.state.settle();
-        let cost =
-            |rank| Some(Reverse((clearing(sweep.state, rights, rank, &scout.subject.3)?.0, rank)));
+        let cost = |rank| {
+            Some(Reverse((clearing(sweep.state, rights, rank, &scout.subject.3, &[])?.0, rank)))
+        };
         let fresh: Vec<_> = drawn.into_iter().filter_map(cost).collect();
         scout.nodes.extend(fresh);
         self.known.push(scout);
@@ -191,11 +211,19 @@ struct Taking {
     ledger: Ledger,
     units: HashMap<GroupId, Vec<Unit>>,
     lifted: Vec<Unit>,
+    /// Pods that looked like surplus, but that a minimum of their task or sub-group needs.
+    essential: Vec<PodId>,
 }
 
 impl Taking {
     /// Lifts the smallest allowed unit that has this pod. Returns whether the pod is lifted.
-    fn take(&mut self, sweep: &mut Sweep<'_>, rights: &Rights, pod: PodId) -> bool {
+    fn take(
+        &mut self,
+        sweep: &mut Sweep<'_>,
+        rights: &Rights,
+        pod: PodId,
+        may_go_whole: bool,
+    ) -> bool {
         let state = &*sweep.state;
         let group =
             state.store.cohort_of(pod).group.filter(|_| state.store.pods[pod].status.is_active());
@@ -207,7 +235,10 @@ impl Taking {
         let units = self.units.entry(group).or_insert_with(|| units_of(state, group, cause));
         let mut holding =
             units.iter().filter(|unit| unit.members.iter().any(|member| member.pod == pod));
-        let Some(unit) = holding.find(|unit| self.ledger.take(state, rights, unit)) else {
+        let Some(unit) = holding.find(|unit| {
+            (may_go_whole || !unit.cost.whole) && self.ledger.take(state, rights, unit)
+        }) else {
+            self.essential.extend((!may_go_whole).then_some(pod));
             return false;
         };
         sweep.lift(unit);
