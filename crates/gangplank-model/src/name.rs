@@ -1,6 +1,7 @@
 //! Shared, opaque names.
 
 use std::borrow::Borrow;
+use std::cmp::Ordering;
 use std::fmt::{self, Write};
 use std::ops::Deref;
 use std::sync::Arc;
@@ -16,7 +17,7 @@ use serde::{Deserialize, Serialize};
 /// # use gangplank_model::Name;
 /// assert_eq!(Name::from("a\u{1b}[2J").to_string(), "a\\u{1b}[2J");
 /// ```
-#[derive(Clone, Default, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Default, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Name(Arc<str>);
 
@@ -32,6 +33,20 @@ impl PartialEq for Name {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0) || self.0 == other.0
+    }
+}
+
+impl Ord for Name {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        if Arc::ptr_eq(&self.0, &other.0) { Ordering::Equal } else { self.0.cmp(&other.0) }
+    }
+}
+
+impl PartialOrd for Name {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 

@@ -43,7 +43,9 @@ impl Request {
     #[inline]
     fn unsupported_need<'a>(&self, state: &'a State) -> Option<&'a gangplank_model::Name> {
         let cohorts = self.offers.iter().flat_map(|offer| &offer.cohorts);
-        cohorts.filter_map(|&cohort| state.store.cohorts[cohort].spec.unsupported.as_ref()).min()
+        let unsupported =
+            cohorts.map(|&id| &state.store.cohorts[id]).filter(|cohort| cohort.is_unsupported);
+        unsupported.filter_map(|cohort| cohort.spec.unsupported.as_ref()).min()
     }
 
     /// The first minimum that the pods fall short of: the total, a task's, or a sub-group policy's.

@@ -100,8 +100,7 @@ impl Line {
         }
         for leaf in &self.leaves {
             let groups = &mut self.levels[leaf.index()].groups;
-            groups.sort();
-            groups.reverse();
+            groups.sort_unstable_by(|a, b| b.cmp(a));
         }
     }
 
@@ -110,6 +109,10 @@ impl Line {
         self.level_of(state, group)
             .into_iter()
             .for_each(|level| level.latecomers.push(Reverse(Turn::of(state, group))));
+    }
+
+    pub(super) fn shrink_to(&mut self, capacity: usize) {
+        self.leaves.iter().for_each(|leaf| self.levels[leaf.index()].groups.shrink_to(capacity));
     }
 
     /// Ranks the queues anew.

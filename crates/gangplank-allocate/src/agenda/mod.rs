@@ -18,6 +18,9 @@ use crate::ids::{GroupId, Id};
 use crate::state::State;
 use crate::store::Presence;
 
+/// How many entries a list keeps room for between cycles.
+const SPARE_CAPACITY: usize = 64;
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Agenda {
     /// Groups that are nominated, or run below their minimum.
@@ -96,6 +99,14 @@ impl Agenda {
                 self.overdue.file(state, id);
             }
         }
+    }
+
+    /// Gives back the memory that a cycle with much work needed.
+    pub(crate) fn shrink(&mut self, state: &mut State) {
+        self.restless.shrink_to(SPARE_CAPACITY.max(2 * self.restless.len()));
+        self.unstamped.shrink_to(SPARE_CAPACITY);
+        state.news.shrink_to(SPARE_CAPACITY);
+        self.line.shrink_to(SPARE_CAPACITY);
     }
 
     /// The groups that go before all others, in order.

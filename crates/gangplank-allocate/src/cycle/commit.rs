@@ -131,6 +131,7 @@ impl Cycle<'_> {
         let state = self.state;
         state.show_hooks(crate::store::View::Now);
         state.start_timers(self.now);
+        self.agenda.shrink(state);
         self.bound.iter().for_each(|&pod| state.store.pods[pod].just_bound = false);
         let mut plan = std::mem::take(&mut state.plan);
         if self.is_scattered {

@@ -18,7 +18,7 @@ pub(crate) fn diagnose(state: &mut State, request: &Request, bearer: Option<Bear
     let group = &state.store.groups[request.group];
     let mut waiting = Waiting {
         group: group.name.clone(),
-        reasons: Vec::new(),
+        reasons: Vec::with_capacity(1),
         never_fits: false,
         protections: Vec::new(),
         reservation: reservation(state, request.group),

@@ -19,7 +19,7 @@ pub(crate) use census::Census;
 pub(crate) use network::{Area, Network};
 pub(crate) use overlay::Spot;
 pub(crate) use partition::Partition;
-pub(crate) use rules::{Links, Rule, Side, Test, Watch};
+pub(crate) use rules::{Avoided, Links, Rule, Side, Test, Watch};
 pub(crate) use sketch::step;
 pub(crate) use walk::{Query, Walk};
 

@@ -11,12 +11,14 @@ use crate::ids::{Column, Id, Rank};
 const WORD: usize = 64;
 const STEPS: usize = 1024;
 const OUTSIDE: u16 = u16::MAX;
+/// The step of a member that a rule keeps the pool's pods off.
+const TAKEN: u16 = OUTSIDE - 1;
 
 #[derive(Clone, Debug)]
 pub(super) struct Pool {
     column: Column,
     version: usize,
-    /// Each node's step, or `OUTSIDE`.
+    /// Each node's step, `TAKEN` or `OUTSIDE`.
     steps: Vec<u16>,
     buckets: Vec<Option<Box<Bucket>>>,
     /// The steps that may have nodes.
@@ -149,11 +151,16 @@ impl Bucket {
 }
 
 impl Pool {
-    pub(super) fn new(room: &Room, column: Column, members: impl Iterator<Item = Rank>) -> Self {
+    pub(super) fn new(
+        room: &Room,
+        column: Column,
+        members: impl Iterator<Item = Rank>,
+        is_taken: impl Fn(Rank) -> bool,
+    ) -> Self {
         let steps = vec![OUTSIDE; room.free.len()];
         let (buckets, occupied) = Default::default();
         let mut pool = Self { column, version: room.version(), steps, buckets, occupied };
-        members.for_each(|rank| pool.file(room, rank.index()));
+        members.for_each(|rank| pool.file(room, rank.index(), is_taken(rank)));
         pool
     }
 
@@ -163,11 +170,14 @@ impl Pool {
     }
 
     #[inline]
-    fn file(&mut self, room: &Room, rank: usize) {
-        let new = step(room.free[rank].get(self.column));
+    fn file(&mut self, room: &Room, rank: usize, is_taken: bool) {
+        let new = if is_taken { TAKEN } else { step(room.free[rank].get(self.column)) };
         let old = std::mem::replace(&mut self.steps[rank], new);
         if let Some(Some(bucket)) = self.buckets.get_mut(usize::from(old)).filter(|_| old != new) {
             bucket.remove(rank);
+        }
+        if is_taken {
+            return;
         }
         let new = usize::from(new);
         if self.buckets.len() <= new {
@@ -180,10 +190,10 @@ impl Pool {
     }
 
     #[inline]
-    pub(super) fn catch_up(&mut self, room: &Room) {
+    pub(super) fn catch_up(&mut self, room: &Room, is_taken: impl Fn(Rank) -> bool) {
         let refile = |pool: &mut Self, rank: usize| {
             if pool.steps[rank] != OUTSIDE {
-                pool.file(room, rank);
+                pool.file(room, rank, is_taken(Rank::new(rank)));
             }
         };
         match room.changed_since(self.version) {
@@ -232,13 +242,14 @@ impl Pool {
         }
     }
 
-    /// Whether a search finds every member, at its step.
-    pub(super) fn is_sound(&mut self, room: &Room) -> bool {
-        self.catch_up(room);
+    /// Whether a search finds every member that is not taken, at its step.
+    pub(super) fn is_sound(&mut self, room: &Room, is_taken: impl Fn(Rank) -> bool) -> bool {
+        self.catch_up(room, &is_taken);
         (0..self.steps.len()).all(|rank| {
             let units = room.free[rank].get(self.column);
             let mut cursor = Cursor { rank, ..Cursor::new(room.sketches[rank], units, false) };
             self.steps[rank] == OUTSIDE
+                || is_taken(Rank::new(rank))
                 || self.next(&mut cursor, room) == Some((step(units), Rank::new(rank)))
         })
     }

@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use super::pool::{Cursor, Pool};
-use super::{Area, Index, step};
+use super::{Area, Avoided, Index, step};
 use crate::ids::{Column, FilterId, Id, Rank, Row, Sum};
 use crate::store::{Store, View};
 
@@ -27,9 +27,19 @@ pub(crate) struct Query<'a> {
     pub request: &'a Row,
     pub column: Column,
     pub emptiest_first: bool,
+    /// Nodes that the caller would refuse anyway, and that the walk may leave out.
+    pub avoided: Option<Avoided>,
 }
 
+/// What tells the pools of one filter apart.
+type PoolKey = (View, Column, Option<Avoided>);
+
 impl Query<'_> {
+    #[inline]
+    fn pool_key(&self) -> PoolKey {
+        (self.view, self.column, self.avoided)
+    }
+
     /// Where a node with this step of free room comes in the walk; lower is earlier.
     #[inline]
     pub(crate) fn order(emptiest_first: bool, step: u16, rank: Rank) -> u64 {
@@ -84,7 +94,7 @@ pub(super) struct Scopes {
     /// Two for each filter: strict, then lenient.
     of_filters: Vec<Scope>,
     everything: Scope,
-    pools: Vec<(View, Pool)>,
+    pools: Vec<(PoolKey, Pool)>,
     /// Free sums over the nodes of several filters, with the version of the room.
     sums: HashMap<SmallVec<[FilterId; 4]>, (usize, Sum)>,
     weight: usize,
@@ -95,7 +105,7 @@ struct Scope {
     members: Option<Area>,
     /// How many nodes were looked at for want of a cache.
     spent: usize,
-    pools: Vec<(View, Column, usize)>,
+    pools: Vec<(PoolKey, usize)>,
 }
 
 impl Scopes {
@@ -184,8 +194,8 @@ impl Index {
     pub(crate) fn walk(&mut self, store: &Store, query: Query<'_>) -> Walk {
         self.room(store, query.view);
         let scope = self.scopes.of(query.filter, query.lenient);
-        let known = scope.pools.iter().find(|pool| (pool.0, pool.1) == (query.view, query.column));
-        match (known.map(|pool| pool.2), query.area) {
+        let known = scope.pools.iter().find(|pool| pool.0 == query.pool_key());
+        match (known.map(|pool| pool.1), query.area) {
             (Some(pool), None) => self.pooled(pool, query, false),
             _ => self.walk_without_pool(store, query),
         }
@@ -251,23 +261,26 @@ impl Index {
             Some(_) => self.scopes.of(query.filter, query.lenient),
             None => &mut self.scopes.everything,
         };
-        if let Some(pool) = scope.pools.iter().find(|p| (p.0, p.1) == (query.view, query.column)) {
-            return pool.2;
+        if let Some(pool) = scope.pools.iter().find(|pool| pool.0 == query.pool_key()) {
+            return pool.1;
         }
-        scope.pools.push((query.view, query.column, next));
+        scope.pools.push((query.pool_key(), next));
+        let is_taken = self.rules.taken(query.avoided, query.view);
         let pool = match members {
-            Some(members) => Pool::new(room, query.column, members.iter().copied()),
-            None => Pool::new(room, query.column, self.layout.ranks()),
+            Some(members) => Pool::new(room, query.column, members.iter().copied(), is_taken),
+            None => Pool::new(room, query.column, self.layout.ranks(), is_taken),
         };
         self.scopes.weight += pool.weight();
-        self.scopes.pools.push((query.view, pool));
+        self.scopes.pools.push((query.pool_key(), pool));
         next
     }
 
     #[inline]
     fn pooled(&mut self, pool: usize, query: Query<'_>, is_shared: bool) -> Walk {
         let Query { view, emptiest_first, request, .. } = query;
-        self.scopes.pools[pool].1.catch_up(&self.rooms[view as usize]);
+        self.scopes.pools[pool]
+            .1
+            .catch_up(&self.rooms[view as usize], self.rules.taken(query.avoided, view));
         let wanted = self.layout.sketcher.sketch(request);
         let cursor = Cursor::new(wanted, request.get(query.column), emptiest_first);
         let untested = is_shared.then_some((query.filter, query.lenient));
@@ -298,7 +311,10 @@ impl Index {
     }
 
     pub(super) fn audit_pools(&mut self, faults: &mut Vec<String>) {
-        let is_sound = |(view, pool): &mut (View, Pool)| pool.is_sound(&self.rooms[*view as usize]);
+        let is_sound = |((view, _, avoided), pool): &mut (PoolKey, Pool)| {
+            avoided.is_some_and(|avoided| !self.rules.still_watches(avoided))
+                || pool.is_sound(&self.rooms[*view as usize], self.rules.taken(*avoided, *view))
+        };
         if !self.scopes.pools.iter_mut().all(is_sound) {
             faults.push("a pool of nodes has lost one".into());
         }

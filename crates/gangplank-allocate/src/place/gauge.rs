@@ -43,6 +43,7 @@ impl Gauge {
             request,
             column,
             emptiest_first: true,
+            avoided: None,
         };
         let (mut walk, mut found) = (state.index.walk(&state.store, query), 0u32);
         while found < self.count {

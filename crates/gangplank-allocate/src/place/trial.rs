@@ -111,7 +111,16 @@ impl<'a> Trial<'a> {
     /// Starts a walk over the nodes that may fit a shape.
     #[inline]
     pub(super) fn walk(&mut self, shape: usize) -> Walk {
-        let query = self.shapes[shape].query(self.outlook, self.state.config.placement);
+        let mut query = self.shapes[shape].query(self.outlook, self.state.config.placement);
+        if let Some(tests) = self.shapes[shape]
+            .tests
+            .as_ref()
+            .filter(|_| self.outlook.room == self.outlook.neighbours)
+        {
+            let index = &self.state.index;
+            query.avoided =
+                index.rules.avoided(&tests.required, query.view, index.layout.nodes.len());
+        }
         self.state.index.walk(&self.state.store, query)
     }
 
@@ -246,6 +255,7 @@ impl Placing {
             request: &self.request,
             column: self.column,
             emptiest_first: placement == Placement::Spread || outlook.room == View::Empty,
+            avoided: None,
         }
     }
 }

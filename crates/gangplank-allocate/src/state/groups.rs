@@ -156,7 +156,7 @@ impl State {
     }
 
     pub(super) fn standing_of(&self, id: GroupId) -> Standing {
-        let (group, roster) = (&self.store.groups[id], Roster::of(&self.store, id));
+        let group = &self.store.groups[id];
         let cohorts = self.store.cohorts_of(id);
         let any = |test: fn(Status) -> bool| cohorts.clone().any(|c| c.count_if(test) > 0);
         let has_nominations = any(|status| status == Status::Nominated);
@@ -166,11 +166,20 @@ impl State {
             () if any(|status| status == Status::Leaving) => Presence::Ending,
             () => Presence::Absent,
         };
-        let has_waiting_pods = roster.waiting_seats(&self.store).next().is_some();
+        let count = |test: fn(Status) -> bool| cohorts.clone().map(|c| c.count_if(test)).sum();
+        let (placed, stated): (u32, _) = (count(Status::is_placed), group.stated_minimum);
+        // A group that names no tasks or sub-groups has just the minimum that it states.
+        let (minimum, is_paid, has_waiting_pods) = match group.details {
+            None => (stated, placed >= stated, any(Status::is_waiting)),
+            Some(_) => {
+                let roster = Roster::of(&self.store, id);
+                let has_waiting_pods = roster.waiting_seats(&self.store).next().is_some();
+                (roster.minimum.total, roster.owed().is_paid(), has_waiting_pods)
+            }
+        };
         let below_minimum = match group.kind {
             Kind::Missing => has_waiting_pods,
-            _ if group.says(|terms| terms.blocker.is_some()) && roster.placed_total() == 0 => true,
-            _ => !roster.owed().is_paid(),
+            _ => !is_paid || (placed == 0 && group.says(|terms| terms.blocker.is_some())),
         };
         let priority = group.stated_priority.or_else(|| {
             let tasks = group.job().into_iter().flat_map(|job| &job.job.tasks);
@@ -179,7 +188,7 @@ impl State {
         });
         Standing {
             priority: priority.unwrap_or(0),
-            surplus: roster.placed_total().saturating_sub(roster.minimum.total),
+            surplus: placed.saturating_sub(minimum),
             presence,
             below_minimum,
             has_nominations,

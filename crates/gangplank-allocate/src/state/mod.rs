@@ -71,6 +71,11 @@ pub(crate) struct News {
 impl News {
     pub(crate) const MOST_FREED: usize = 32;
 
+    pub(crate) fn shrink_to(&mut self, capacity: usize) {
+        self.unseated.shrink_to(capacity);
+        self.unsettled.shrink_to(capacity);
+    }
+
     #[inline]
     pub(crate) fn node_freed(&mut self, node: NodeId) {
         if self.freed.len() <= Self::MOST_FREED && !self.freed.contains(&node) {

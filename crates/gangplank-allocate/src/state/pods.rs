@@ -56,6 +56,7 @@ impl State {
             spec: pod.spec.clone(),
             request,
             filter: self.index.filters.acquire(pod.spec),
+            is_unsupported: pod.spec.unsupported.is_some(),
             counts: Default::default(),
             pods: Default::default(),
             first_pending: Some(0),

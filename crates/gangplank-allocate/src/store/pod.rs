@@ -126,6 +126,8 @@ pub(crate) struct Cohort {
     /// The spec's request, with one `pods`.
     pub request: Row,
     pub filter: FilterId,
+    /// Whether the spec has a need that cannot be honoured. It saves reading the spec at every turn.
+    pub is_unsupported: bool,
     pub counts: [u32; Status::ALL.len()],
     pub pods: SmallVec<[PodId; 4]>,
     /// If `pods` is known to be in order, a position before which none is pending.

@@ -19,12 +19,20 @@ pub(crate) use watch::{Side, Watch};
 use super::layout::Layout;
 use super::partition::{Partition, Split};
 use crate::ids::{CohortId, Id, Rank, Slots, WatchId};
-use crate::store::{Lane, Store};
+use crate::store::{Lane, Store, View};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Test {
     pub watch: WatchId,
     pub rule: Rule,
+}
+
+/// The nodes that a rule keeps a pod off, each by the pods on it alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Avoided {
+    test: Test,
+    /// Tells the watch from a later one in its slot.
+    serial: u64,
 }
 
 /// What a cohort has to do with the watches.
@@ -48,6 +56,7 @@ pub(crate) struct Rules {
     cohorts_by_tag: Option<BTreeSet<(Tag, CohortId)>>,
     watches_by_tag: BTreeSet<(Tag, WatchId)>,
     hasher: RandomState,
+    watches_started: u64,
 }
 
 fn tagged<I: Id + Ord>(set: &BTreeSet<(Tag, I)>, tag: Tag) -> impl Iterator<Item = I> {
@@ -67,6 +76,30 @@ impl Rules {
     #[inline]
     pub(crate) fn links(&self, cohort: CohortId) -> Option<&Links> {
         if self.links.is_empty() { None } else { self.links.get(&cohort) }
+    }
+
+    /// The test that rules out most nodes, if those are enough to be worth a pool without them.
+    pub(crate) fn avoided(&self, tests: &[Test], view: View, nodes: usize) -> Option<Avoided> {
+        let excluding = tests.iter().map(|test| (test, &self.watches[test.watch]));
+        let (&test, watch) = excluding
+            .filter(|(test, watch)| !test.rule.can_open() && watch.partition.is_per_node)
+            .max_by_key(|(test, watch)| watch.total(view, test.rule))?;
+        let is_worth_it = watch.total(view, test.rule) as usize >= 64.max(nodes / 16);
+        is_worth_it.then_some(Avoided { test, serial: watch.serial })
+    }
+
+    pub(super) fn still_watches(&self, avoided: Avoided) -> bool {
+        self.watches.get(avoided.test.watch).is_some_and(|watch| watch.serial == avoided.serial)
+    }
+
+    /// Whether a node is avoided, leaving pods on trial aside.
+    #[inline]
+    pub(super) fn taken(&self, avoided: Option<Avoided>, view: View) -> impl Fn(Rank) -> bool {
+        move |rank| {
+            avoided.is_some_and(|Avoided { test, .. }| {
+                self.watches[test.watch].holds_any(rank, view, test.rule)
+            })
+        }
     }
 
     /// Links a cohort that has no pods yet.
@@ -115,6 +148,8 @@ impl Rules {
         let partition = self.partition(store, layout, &question.split);
         let question = Arc::new(question);
         let id = self.watches.insert(Watch::new(question.clone(), tags.clone(), partition));
+        self.watches_started += 1;
+        self.watches[id].serial = self.watches_started;
         self.ids.insert(question, id);
         self.watches_by_tag.extend(tags.into_iter().map(|tag| (tag, id)));
         for cohort in self.counted_by(store, id) {

@@ -45,6 +45,7 @@ pub(crate) struct Watch {
     pub(super) question: Arc<Question>,
     pub(super) tags: Vec<Tag>,
     pub(super) askers: usize,
+    pub(super) serial: u64,
     /// By side, for the domains that have any pod.
     domains: HashMap<u32, [Counts; 2]>,
     totals: [Counts; 2],
@@ -52,8 +53,8 @@ pub(crate) struct Watch {
 
 impl Watch {
     pub(super) fn new(question: Arc<Question>, tags: Vec<Tag>, partition: Arc<Partition>) -> Self {
-        let (askers, domains, totals) = Default::default();
-        Self { partition, question, tags, askers, domains, totals }
+        let (askers, serial, domains, totals) = Default::default();
+        Self { partition, question, tags, askers, serial, domains, totals }
     }
 
     pub(super) fn reset(&mut self, partition: Arc<Partition>) {
@@ -120,6 +121,14 @@ impl Watch {
     pub(crate) fn at(&self, rank: Rank, view: View, rule: Rule) -> Option<u32> {
         let counts = self.domains.get(&self.partition.domain(rank)?);
         Some(counts.map_or(0, |counts| counts[Self::side_of(rule)].seen(view, rule)))
+    }
+
+    /// Whether a rule sees a pod in a node's domain that is not on trial.
+    pub(super) fn holds_any(&self, rank: Rank, view: View, rule: Rule) -> bool {
+        let counts = self.partition.domain(rank).and_then(|domain| self.domains.get(&domain));
+        counts
+            .map(|counts| counts[Self::side_of(rule)])
+            .is_some_and(|counts| counts.seen(view, rule) > counts.on_trial)
     }
 
     #[inline]
