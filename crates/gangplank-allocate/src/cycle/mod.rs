@@ -91,8 +91,12 @@ fn report_broken_groups(state: &mut State) {
             state.plan.broken.push(group.name.clone());
         }
         if group.owning_job().is_some_and(|details| details.job.on_pod_loss == OnPodLoss::Restart) {
-            let pods = state.store.pods_of(id, Status::is_active);
-            pods.into_iter().for_each(|pod| state.evict(pod, EvictionCause::Restarted));
+            for pod in state.store.pods_of(id, Status::is_active) {
+                state.evict(pod, EvictionCause::Restarted);
+                // The job cannot ask again until they are gone. Were their room promised to another
+                // in the meantime, it would lose its place in line.
+                state.set_status(pod, Status::Stuck, state.store.pods[pod].node);
+            }
         }
     }
     state.plan.broken.sort();

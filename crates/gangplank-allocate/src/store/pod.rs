@@ -17,7 +17,7 @@ pub(crate) enum Status {
     Running,
     /// Told to stop. It holds its room, and others may wait for that.
     Leaving,
-    /// Told to stop so long ago that nobody waits for it.
+    /// Told to stop, but nobody waits for it: that was too long ago, or its job restarts.
     Stuck,
     Succeeded,
     Failed,
