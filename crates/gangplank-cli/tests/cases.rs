@@ -56,7 +56,7 @@ const REMEDIES: [(&str, &[&str]); 12] = [
     ("InsufficientResources", &["AddNodes", "LowerMinimum", "LowerRequest", "WaitFor"]),
     ("Fragmented", &["AddNodes", "LowerMinimum", "LowerRequest", "WaitFor"]),
     ("NoMatchingNodes", &["AddNodes", "Tolerate", "Uncordon", "DropSelector"]),
-    ("PlacementRules", &["AddNodes", "LowerMinimum", "WaitFor"]),
+    ("PlacementRules", &["SoftenRule", "AddNodes", "LowerMinimum", "WaitFor"]),
     ("Topology", &["AllowTier", "SoftenTopology"]),
     ("QueueCapability", &["RaiseCapability"]),
     ("QueueGroupLimit", &["RaiseGroupLimit"]),

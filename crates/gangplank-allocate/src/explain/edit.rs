@@ -6,6 +6,7 @@ use gangplank_model::{Name, Node, PodSpec, Queue, Terms, Toleration, Topology, W
 
 use super::Change;
 use super::facts::Definition;
+use crate::RuleKind;
 
 impl Definition {
     /// Each topology that it asks for, with the part that asks, or `None` for the whole.
@@ -100,6 +101,15 @@ impl Change {
             }
             Self::DropSelector { task, key } if task == of => {
                 rules(spec).selector.requirements.retain(|required| required.key != *key);
+            }
+            // A preference never keeps a gang from starting, so for a trial it can simply go.
+            Self::SoftenRule { task, rule } if task == of && spec.pod_rules.is_some() => {
+                let rules = Arc::make_mut(Arc::make_mut(spec).pod_rules.get_or_insert_default());
+                match rule {
+                    RuleKind::Affinity => rules.affinity.clear(),
+                    RuleKind::AntiAffinity => rules.anti_affinity.clear(),
+                    _ => rules.spread.clear(),
+                }
             }
             _ => {}
         }

@@ -6,6 +6,8 @@ use gangplank_model::{Name, Node, Taint};
 use gangplank_resource::Resources;
 use serde::{Deserialize, Serialize};
 
+use crate::RuleKind;
+
 /// Changes that together start a group, none of which can be left out or made a step smaller.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -126,6 +128,13 @@ changes! {
         task: Name,
         /// The label's key.
         key: Name,
+    }
+    /// Make a task's required pod affinity, anti-affinity or spread a preference.
+    SoftenRule {
+        /// The task.
+        task: Name,
+        /// Which of the three.
+        rule: RuleKind,
     }
     /// Uncordon nodes.
     Uncordon {

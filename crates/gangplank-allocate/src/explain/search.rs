@@ -2,7 +2,7 @@
 
 use gangplank_model::Node;
 
-use super::levers::{self, Lever, Moves};
+use super::levers::{self, Lever, Moves, parts};
 use super::sandbox::Sandbox;
 use super::subject::Subject;
 use super::{Change, Remedy};
@@ -93,7 +93,7 @@ impl<'a> Search<'a> {
         &mut self,
         subject: &Subject,
         nodes: &[Lever],
-        permissions: [Vec<Lever>; 4],
+        permissions: Vec<Vec<Lever>>,
         waiting: &[Lever],
     ) {
         let (queues, stated) = (levers::queues(subject), levers::min_resources(subject));
@@ -102,7 +102,7 @@ impl<'a> Search<'a> {
         let queues_suffice = self.offer(&[&queues]);
         let with_queues = !queues.is_empty() && !queues_suffice;
 
-        let minimums = || minimums.chunks(1);
+        let minimums = || minimums.iter().map(Vec::as_slice);
         for smaller in minimums().chain([&requests[..]]) {
             if !self.offer(&[smaller, &stated]) && with_queues {
                 self.offer(&[smaller, &stated, &queues]);
@@ -245,8 +245,4 @@ impl<'a> Search<'a> {
         }
         verdict
     }
-}
-
-fn parts(levers: &[&Lever], dials: &[u64]) -> Vec<Vec<Change>> {
-    levers.iter().zip(dials).map(|(lever, &dial)| lever.changes(dial)).collect()
 }

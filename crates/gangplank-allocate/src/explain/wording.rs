@@ -51,6 +51,9 @@ impl Display for Change {
             Self::DropSelector { task, key } => {
                 write!(f, "drop {key} from the node selector of {}", pods_of(task))
             }
+            Self::SoftenRule { task, rule } => {
+                write!(f, "make the {rule} of {} a preference", pods_of(task))
+            }
             Self::Uncordon { nodes } => write!(f, "uncordon {}", some_of(nodes)),
             Self::AllowTier { part, tier } => {
                 write!(f, "allow network tier {tier}{}", for_each(part))

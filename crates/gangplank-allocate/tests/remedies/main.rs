@@ -86,14 +86,14 @@ fn every_waiting_group_has_a_remedy_that_starts_it_and_one_step_less_does_not() 
                     let mut less = remedy.changes.clone();
                     less.splice(at..=at, smaller);
                     assert!(
-                        !starts(world.build(&less)),
+                        !world.allows(&less) || !starts(world.build(&less)),
                         "seed {seed}: {remedy}; but {less:?} will do"
                     );
                 }
             }
         }
     }
-    assert_eq!(codes.len(), 13, "the worlds call for too few kinds of change: {codes:?}");
+    assert_eq!(codes.len(), 14, "the worlds call for too few kinds of change: {codes:?}");
 }
 
 #[test]
@@ -110,14 +110,12 @@ fn asking_changes_no_later_plan() {
 
 #[test]
 fn nodes_needed_is_the_first_count_at_which_it_starts() {
-    for (seed, mut world) in worlds().take(200) {
+    for (seed, world) in worlds().take(200) {
         let like = world.first_node().clone();
         let needed = world.build(&[]).nodes_needed(SUBJECT, &like);
-        let first = (0..16).find(|_| {
-            let enough = starts(world.build(&[]));
-            world.add_node(&like);
-            enough
-        });
+        let with =
+            |count| world.build_with(|world, _| (0..count).for_each(|_| world.add_node(&like)));
+        let first = (0..16).find(|&count| starts(with(count)));
         assert_eq!(needed, first, "seed {seed}");
     }
 }

@@ -36,7 +36,8 @@ fn remedies(mut scheduler: Scheduler, job: &Job) -> Vec<String> {
 fn each_cause_has_its_remedy() {
     let workers = |replicas, cpus| Task::new("worker", replicas, cpu(cpus));
     let in_racks = Partitions::new(1, 2).min(1).topology(Topology::hard(Within::Tier(1)));
-    let spread = PodRules::default().spread(Spread::new(Selector::default(), "zone", 1));
+    let spread =
+        PodRules::default().spread(Spread::new(Selector::default().equal("job", "a"), "zone", 1));
     let in_pool = PodSpec::new(cpu(2)).node_rules(NodeRules::default().select("pool", "new"));
     let launcher = Task::new("launcher", 1, cpu(1)).depends_on("worker");
     for (cpus, job, remedy) in [
@@ -66,7 +67,14 @@ fn each_cause_has_its_remedy() {
         ),
         (
             &[8, 1],
-            job("a", Task::with_spec("worker", 4, PodSpec::new(cpu(1)).pod_rules(spread))),
+            job(
+                "a",
+                Task::with_spec(
+                    "worker",
+                    4,
+                    PodSpec::new(cpu(1)).label("job", "a").pod_rules(spread),
+                ),
+            ),
             "add 1 node like n1 (1 cpu)",
         ),
     ] {
@@ -81,8 +89,12 @@ fn a_nominated_group_waits_for_just_the_pods_in_its_way() {
     let low = job("low", Task::new("worker", 4, cpu(1))).min_available(1);
     scheduler.submit(&low).unwrap();
     let _ = scheduler.cycle(Time::from_secs(0));
-    let found = remedies(scheduler, &job("high", Task::new("worker", 1, cpu(2))).priority(1));
-    assert!(found.contains(&"wait for low-worker-2 and low-worker-3 to go".into()), "{found:#?}");
+    let high = job("high", Task::new("worker", 1, cpu(2))).priority(1);
+    scheduler.submit(&high).unwrap();
+    let plan = scheduler.cycle(Time::from_secs(1));
+    let [a, b] = [0, 1].map(|at| &plan.evictions()[at].victim.pod);
+    let found = remedies(scheduler, &high);
+    assert!(found.contains(&format!("wait for {a} and {b} to go")), "{found:#?}");
 }
 
 #[test]

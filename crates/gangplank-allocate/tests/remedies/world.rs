@@ -102,6 +102,10 @@ impl World {
 
     /// A scheduler that has started the earlier jobs, and then been given the changes and the subject.
     pub(crate) fn build(&self, changes: &[Change]) -> Scheduler {
+        self.build_with(|world, scheduler| changes.iter().for_each(|c| world.apply(c, scheduler)))
+    }
+
+    pub(crate) fn build_with(&self, change: impl FnOnce(&mut Self, &mut Scheduler)) -> Scheduler {
         let mut scheduler = Scheduler::new(self.config.clone());
         self.describe_cluster(&mut scheduler);
         self.earlier.iter().for_each(|job| scheduler.submit(job).unwrap());
@@ -111,7 +115,7 @@ impl World {
         scheduler.waiting().iter().for_each(|waiting| end(&mut scheduler, &waiting.group));
 
         let mut changed = self.clone();
-        changes.iter().for_each(|change| changed.apply(change, &mut scheduler));
+        change(&mut changed, &mut scheduler);
         changed.describe_cluster(&mut scheduler);
         changed.submit(&mut scheduler);
         scheduler
@@ -180,6 +184,11 @@ impl World {
             Change::DropSelector { task, .. } => {
                 rules(self.task(task)).selector = Selector::default()
             }
+            Change::SoftenRule { task, .. } => {
+                let spec = Arc::make_mut(&mut self.task(task).spec);
+                let rules = Arc::make_mut(spec.pod_rules.as_mut().unwrap());
+                rules.preferred.extend(rules.anti_affinity.drain(..).map(|term| (-1, term)));
+            }
             Change::Uncordon { nodes, .. } => {
                 self.nodes.iter_mut().for_each(|node| node.cordoned &= !nodes.contains(&node.name));
             }
@@ -204,6 +213,14 @@ impl World {
         self.nodes.push(node);
         let racks = self.domains.iter_mut().filter(|rack| rack.nodes.contains(&like.name));
         racks.for_each(|rack| rack.nodes.push(name.clone()));
+    }
+
+    /// Whether no change puts a task's minimum above its replicas.
+    pub(crate) fn allows(&self, changes: &[Change]) -> bool {
+        changes.iter().all(|change| {
+            let Change::LowerMinimum { tasks, .. } = change else { return true };
+            self.subject.tasks.iter().all(|task| tasks.get(&task.name) <= Some(&task.replicas))
+        })
     }
 
     pub(crate) fn first_node(&self) -> &Node {

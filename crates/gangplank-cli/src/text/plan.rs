@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
 
-use gangplank::{Binding, Eviction, Plan, StartKind};
+use gangplank::{Binding, Eviction, Plan, Reason, StartKind, Waiting};
 
 use super::table::Table;
 use super::{
@@ -14,44 +14,66 @@ use crate::commands::plan::Report;
 
 pub(crate) fn plan(report: &Report<'_>, all: bool) -> impl Display {
     fmt::from_fn(move |f| {
-        summary(f, report)?;
+        let pending = Pending::of(report);
+        summary(f, report, &pending)?;
         starts(f, report.plan, all)?;
         evictions(f, report.plan.evictions(), all)?;
         nominations(f, &report.nominations, all)?;
-        waiting::section(f, &report.groups, all)?;
+        waiting::section(f, &pending.waiting, all)?;
         queues::section(f, &report.queues, all)?;
         diagnostics::section(f, report.diagnostics, all)
     })
 }
 
-fn summary(f: &mut Formatter<'_>, report: &Report<'_>) -> fmt::Result {
+/// The groups that are below their minimum, by the section that tells of them.
+#[derive(Default)]
+struct Pending<'a> {
+    nominated: usize,
+    evicted: usize,
+    waiting: Vec<&'a Waiting>,
+}
+
+impl<'a> Pending<'a> {
+    fn of(report: &'a Report<'_>) -> Self {
+        let victims: BTreeSet<_> =
+            report.plan.evictions().iter().map(|e| &e.victim.group).collect();
+        let mut pending = Self::default();
+        for waiting in report.groups.iter().filter_map(|group| group.waiting.as_ref()) {
+            match waiting.reasons[..] {
+                [Reason::WaitingForRelease { .. }] => pending.nominated += 1,
+                _ if victims.contains(&waiting.group) => pending.evicted += 1,
+                _ => pending.waiting.push(waiting),
+            }
+        }
+        pending
+    }
+}
+
+fn summary(f: &mut Formatter<'_>, report: &Report<'_>, pending: &Pending<'_>) -> fmt::Result {
     let Report { plan, groups, .. } = report;
     let starting = plan.starts().filter(|(start, _)| start.kind == StartKind::Start).count();
-    let waiting = || groups.iter().filter_map(|group| group.waiting.as_ref());
-    let running = (groups.len() - waiting().count()).saturating_sub(starting);
-    let never = waiting().filter(|waiting| waiting.never_fits).count();
+    let running = groups.iter().filter(|group| group.waiting.is_none()).count();
     let size = format!("{} on {}", counted(groups.len(), "group"), counted(report.nodes, "node"));
-    write!(
-        f,
-        "{}: {} starting, {} already running, {} waiting",
-        paint(STRONG, size),
-        number(starting),
-        number(running),
-        number(waiting().count()),
-    )?;
+    write!(f, "{}: {} starting", paint(STRONG, size), number(starting))?;
+    let running = (running.saturating_sub(starting), "already running");
+    if_any(f, [running, (pending.nominated, "nominated"), (pending.evicted, "evicted")])?;
+    write!(f, ", {} waiting", number(pending.waiting.len()))?;
+    let never = pending.waiting.iter().filter(|waiting| waiting.never_fits).count();
     if never > 0 {
         write!(f, " ({} can never fit)", number(never))?;
     }
     write!(f, ".\n{} to bind", counted(plan.bindings().len(), "pod"))?;
-    let others = [(report.nominations.len(), "nominated"), (plan.evictions().len(), "to evict")];
-    for (count, what) in others.into_iter().filter(|&(count, _)| count > 0) {
-        write!(f, ", {} {what}", number(count))?;
-    }
+    if_any(f, [(report.nominations.len(), "nominated"), (plan.evictions().len(), "to evict")])?;
     writeln!(f, ".")?;
     if !report.diagnostics.is_empty() {
         writeln!(f, "The input has {}.", diagnostics::tally(report.diagnostics))?;
     }
     Ok(())
+}
+
+fn if_any<const N: usize>(f: &mut Formatter<'_>, counts: [(usize, &str); N]) -> fmt::Result {
+    let mut present = counts.into_iter().filter(|&(count, _)| count > 0);
+    present.try_for_each(|(count, what)| write!(f, ", {} {what}", number(count)))
 }
 
 /// As in `4 pods on n1, n2`.

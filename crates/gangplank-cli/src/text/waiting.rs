@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::fmt::{self, Formatter};
 
-use gangplank::{GroupStatus, Reason, Waiting};
+use gangplank::{Reason, Waiting};
 
 use super::{
     BAD, CAUTION, FAINT, NAMES, ROWS, STRONG, counted, fold_by, heading, left_out, paint, room,
@@ -11,19 +11,14 @@ use super::{
 };
 use crate::values::timestamp;
 
-pub(super) fn section(f: &mut Formatter<'_>, groups: &[GroupStatus], all: bool) -> fmt::Result {
-    let waiting = groups.iter().filter_map(|group| group.waiting.as_ref());
-    // Nominated groups have a section of their own.
-    let waiting: Vec<_> = waiting
-        .filter(|one| !matches!(one.reasons[..], [Reason::WaitingForRelease { .. }]))
-        .collect();
+pub(super) fn section(f: &mut Formatter<'_>, waiting: &[&Waiting], all: bool) -> fmt::Result {
     if waiting.is_empty() {
         return Ok(());
     }
     heading(f, CAUTION, "Waiting")?;
     let mut folds = fold_by(waiting.iter().copied(), |one| (one.never_fits, sentences(one, all)));
     if folds.len() > room(all, ROWS) {
-        folds = fold_by(waiting, |one| {
+        folds = fold_by(waiting.iter().copied(), |one| {
             let codes: Vec<_> = one.reasons.iter().map(Reason::code).collect();
             (one.never_fits, one.reservation.is_some(), codes)
         });
@@ -37,14 +32,12 @@ pub(super) fn section(f: &mut Formatter<'_>, groups: &[GroupStatus], all: bool) 
 fn entry(f: &mut Formatter<'_>, fold: &[&Waiting], all: bool) -> fmt::Result {
     let (first, said) = (fold[0], sentences(fold[0], all));
     let names = some_of(fold.iter().map(|one| &one.group), room(all, NAMES));
+    let never =
+        if first.never_fits { format!(" {}", paint(BAD, "can never fit")) } else { String::new() };
     match fold.len() {
-        1 => write!(f, "  {}", paint(STRONG, names))?,
-        many => write!(f, "  {}: {names}", paint(STRONG, counted(many, "group")))?,
+        1 => writeln!(f, "  {}{never}", paint(STRONG, names))?,
+        many => writeln!(f, "  {}{never}: {names}", paint(STRONG, counted(many, "group")))?,
     }
-    if first.never_fits {
-        write!(f, "  {}", paint(BAD, "can never fit"))?;
-    }
-    writeln!(f)?;
     if fold.iter().any(|one| sentences(one, all) != said) {
         writeln!(f, "    {}", paint(FAINT, format_args!("for example, {}:", first.group)))?;
     }

@@ -2,17 +2,22 @@
 //!
 //! Levers only propose. Whether a setting helps is for [`super::search`] to try.
 
-mod gang;
+mod amounts;
+mod minimum;
 mod nodes;
 mod permissions;
 mod queues;
 mod waiting;
 
-pub(super) use gang::{min_resources, minimums, requests};
+pub(super) use amounts::{min_resources, requests};
+pub(super) use minimum::minimums;
 pub(super) use nodes::{more_nodes, nodes_like};
 pub(super) use permissions::permissions;
 pub(super) use queues::queues;
 pub(super) use waiting::{other_groups, terminating_pods};
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use super::Change;
 use crate::Reason;
@@ -33,11 +38,17 @@ pub(super) enum Moves {
     Scale(Box<dyn Fn(u64) -> Change>),
     /// The first so many of these, the likeliest to help first.
     Pick(Vec<Change>),
+    /// Steps off one of the minimum's floors, or off its total alone.
+    Cut(Rc<minimum::Stated>, Option<usize>),
 }
 
 impl Lever {
+    fn new(moves: Moves, most: u64) -> Self {
+        Self { moves, most, estimate: None }
+    }
+
     fn scale(most: u64, change: impl Fn(u64) -> Change + 'static) -> Self {
-        Self { moves: Moves::Scale(Box::new(change)), most, estimate: None }
+        Self::new(Moves::Scale(Box::new(change)), most)
     }
 
     fn pick(changes: impl IntoIterator<Item = Change>) -> Self {
@@ -53,13 +64,23 @@ impl Lever {
     pub(super) fn guess(&self, reasons: &[Reason]) -> u64 {
         self.estimate.as_ref().map_or(self.most, |estimate| estimate(reasons).min(self.most))
     }
+}
 
-    pub(super) fn changes(&self, dial: u64) -> Vec<Change> {
-        match &self.moves {
-            Moves::Scale(change) => Vec::from_iter((dial > 0).then(|| change(dial))),
-            Moves::Pick(list) => list.iter().take(dial as usize).cloned().collect(),
-        }
-    }
+/// The changes that each lever makes at its dial. The first cut speaks for them all.
+pub(super) fn parts(levers: &[&Lever], dials: &[u64]) -> Vec<Vec<Change>> {
+    let settings = || levers.iter().map(|lever| &lever.moves).zip(dials.iter().copied());
+    let cuts = settings().filter_map(|(moves, dial)| match moves {
+        Moves::Cut(_, floor) if dial > 0 => Some((*floor, dial)),
+        _ => None,
+    });
+    let mut cuts = Some(cuts.collect::<BTreeMap<_, _>>());
+    let part = |(moves, dial): (&Moves, u64)| match moves {
+        _ if dial == 0 => Vec::new(),
+        Moves::Scale(change) => vec![change(dial)],
+        Moves::Pick(list) => list.iter().take(dial as usize).cloned().collect(),
+        Moves::Cut(stated, _) => Vec::from_iter(cuts.take().map(|cuts| stated.lowered(&cuts))),
+    };
+    settings().map(part).collect()
 }
 
 /// Leaves out the levers that cannot move.

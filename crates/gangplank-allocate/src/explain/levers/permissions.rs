@@ -6,22 +6,23 @@ use std::collections::BTreeMap;
 use gangplank_model::{Name, Topology};
 
 use super::{Lever, movable};
-use crate::Scheduler;
 use crate::explain::subject::{Kind, Spot, Subject, forbidding};
 use crate::explain::{Change, Filter};
+use crate::{RuleKind, Scheduler};
 
 /// The most sub-group topologies that are widened.
 const TOPOLOGIES: usize = 16;
 
 /// One list of levers for each sort of permission.
-pub(in crate::explain) fn permissions(scheduler: &Scheduler, subject: &Subject) -> [Vec<Lever>; 4] {
+pub(in crate::explain) fn permissions(scheduler: &Scheduler, subject: &Subject) -> Vec<Vec<Lever>> {
     let required = subject.definition.topologies().filter(|(_, topology)| topology.required);
     let tiers = required.take(TOPOLOGIES).map(|(part, topology)| tiers(scheduler, part, topology));
-    [
+    vec![
         movable([taints(subject)]),
         movable(tiers),
         movable([cordons(subject)]),
         movable([selectors(subject)]),
+        movable([rules(subject)]),
     ]
 }
 
@@ -67,6 +68,20 @@ fn selectors(subject: &Subject) -> Lever {
         failed.map(|required| ((&kind.task, &required.key), spot.room))
     });
     by_room(rooms, |(task, key)| Change::DropSelector { task: task.clone(), key: key.clone() })
+}
+
+fn rules(subject: &Subject) -> Lever {
+    let required = subject.kinds.iter().flat_map(|kind| {
+        let has = kind.spec.pod_rules.iter().flat_map(|rules| {
+            [
+                (RuleKind::Affinity, !rules.affinity.is_empty()),
+                (RuleKind::AntiAffinity, !rules.anti_affinity.is_empty()),
+                (RuleKind::Spread, rules.spread.iter().any(|spread| spread.required)),
+            ]
+        });
+        has.filter(|&(_, has)| has).map(|(rule, _)| ((&kind.task, rule), kind.needed))
+    });
+    by_room(required, |(task, rule)| Change::SoftenRule { task: task.clone(), rule })
 }
 
 /// Allows each higher tier in turn, and last of all, any nodes.
