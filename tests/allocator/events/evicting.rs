@@ -1,0 +1,132 @@
+//! Whom evictions take, and what becomes of a nomination.
+
+use gangplank_allocate::{Config, PodEvent, Protection};
+use gangplank_model::{DisruptionBudget, Job, Node, Selector, Time};
+
+use super::{Scene, cpus, job};
+
+fn preempting(nodes: &[u32]) -> Scene {
+    Scene::with(Config::default().preempt(true), nodes)
+}
+
+/// `high` is nominated to the room of `low`, which has been told to go.
+fn claimed() -> Scene {
+    let mut scene = preempting(&[4]);
+    scene.submit(job("low", 1, 2)).plans("low-w-0>n1");
+    scene.submit(job("high", 1, 4).priority(1)).plans("high-w-0?n1 low-w-0!n1");
+    scene
+}
+
+#[test]
+fn victims_are_surplus_then_lowest_then_smallest_then_youngest() {
+    let at = |job: Job, second| job.created(Time::from_secs(second));
+    let elastic = job("b", 2, 2).min_available(1).priority(5);
+    for (a, b, victims) in [
+        (job("a", 1, 4), elastic, "g-w-0?n2 b-w-1!n2"),
+        (job("a", 1, 4).priority(1), job("b", 1, 4), "g-w-0?n2 b-w-0!n2"),
+        (job("a", 1, 4), job("b", 1, 3), "g-w-0?n2 b-w-0!n2"),
+        (at(job("a", 1, 4), -9), at(job("b", 1, 4), -5), "g-w-0?n2 b-w-0!n2"),
+        (at(job("a", 1, 4), -5), at(job("b", 1, 4), -9), "g-w-0?n1 a-w-0!n1"),
+    ] {
+        let mut scene = preempting(&[4, 4]);
+        scene.submit(a).plans("a-w-0>n1").submit(b);
+        drop(scene.scheduler.cycle(scene.now));
+        scene.submit(job("g", 1, 2).priority(9)).plans(victims);
+    }
+}
+
+#[test]
+fn a_group_that_could_not_evict_says_what_protected_the_room() {
+    let high = || job("high", 1, 4).priority(1);
+    for (low, high, allowed, protection) in [
+        (job("low", 1, 4).priority(1), high(), 1, Protection::Priority),
+        (job("low", 1, 4).protected(), high(), 1, Protection::ProtectedPods),
+        (job("low", 1, 4), high().never_evicts(), 1, Protection::NeverEvicts),
+        (job("low", 2, 2), high(), 1, Protection::Budget("all".into())),
+    ] {
+        let mut scene = preempting(&[4]);
+        scene.scheduler.upsert_budget(&DisruptionBudget::new("all", Selector::default(), allowed));
+        drop(scene.submit(low).scheduler.cycle(Time::default()));
+        scene.submit(high).plans("");
+        assert_eq!(scene.scheduler.waiting()[0].protections, [protection]);
+    }
+}
+
+#[test]
+fn a_renewed_budget_lets_evictions_go_ahead() {
+    let mut scene = preempting(&[4]);
+    let budget = |allowed| DisruptionBudget::new("all", Selector::default(), allowed);
+    scene.scheduler.upsert_budget(&budget(0));
+    scene
+        .submit(job("low", 1, 4))
+        .plans("low-w-0>n1")
+        .submit(job("high", 1, 4).priority(1))
+        .plans("");
+    scene.scheduler.upsert_budget(&budget(1));
+    scene.plans("high-w-0?n1 low-w-0!n1");
+}
+
+#[test]
+fn a_nominated_group_evicts_no_more_and_starts_first() {
+    let mut scene = claimed();
+    scene.fail_over().plans("").submit(job("small", 1, 1)).plans("");
+    scene.report("low-w-0", PodEvent::Gone).plans("high-w-0>n1");
+}
+
+#[test]
+fn a_nominated_group_takes_room_that_comes_sooner() {
+    let mut scene = claimed();
+    scene.scheduler.upsert_node(&Node::new("n2", cpus(4))).unwrap();
+    scene.plans("high-w-0>n2");
+}
+
+#[test]
+fn a_nomination_is_dropped_when_it_cannot_succeed() {
+    let changes: [fn(&mut Scene); 4] = [
+        |scene| scene.scheduler.remove_node("n1"),
+        |scene| scene.scheduler.upsert_node(&Node::new("n1", cpus(3))).unwrap(),
+        |scene| scene.scheduler.upsert_node(&Node::new("n1", cpus(4)).cordoned(true)).unwrap(),
+        |scene| scene.now = scene.scheduler.next_cycle().unwrap(),
+    ];
+    for change in changes {
+        let mut scene = claimed();
+        change(&mut scene);
+        assert_eq!(scene.plans("high-w-0~n1").scheduler.nominations(), []);
+    }
+}
+
+#[test]
+fn cancelling_a_nominated_job_frees_its_room() {
+    let mut scene = claimed();
+    scene.submit(job("small", 1, 2)).plans("").scheduler.remove_group("high");
+    let plan = scene.scheduler.cycle(scene.now);
+    assert_eq!(
+        (plan.bindings()[0].pod.as_str(), scene.scheduler.nominations()),
+        ("small-w-0", vec![])
+    );
+}
+
+#[test]
+fn a_victim_that_cannot_be_evicted_runs_on() {
+    let mut scene = claimed();
+    scene.report("low-w-0", PodEvent::EvictionFailed).waits("low", "");
+    scene.scheduler.set_config(Config::default());
+    scene.plans("high-w-0~n1");
+}
+
+#[test]
+fn rejecting_a_claimant_spares_its_victims_and_refunds_their_budget() {
+    let mut scene = preempting(&[4]);
+    scene.scheduler.upsert_budget(&DisruptionBudget::new("all", Selector::default(), 1));
+    scene.submit(job("low", 1, 4)).plans("low-w-0>n1");
+    scene.submit(job("high", 1, 4).priority(1)).plans("high-w-0?n1 low-w-0!n1");
+    scene.scheduler.reject_group(&scene.plan, "high");
+    scene.waits("low", "").plans("high-w-0?n1 low-w-0!n1");
+}
+
+#[test]
+fn a_pod_above_a_minimum_evicts_nothing() {
+    let mut scene = preempting(&[4]);
+    scene.submit(job("low", 1, 2)).plans("low-w-0>n1");
+    scene.submit(job("high", 2, 2).min_available(1).priority(1)).plans("high-w-0>n1").plans("");
+}

@@ -1,0 +1,12 @@
+//! Runs a property on many seeds, and shrinks what fails.
+
+mod dice;
+mod runner;
+mod story;
+
+pub use dice::Dice;
+pub use runner::check;
+pub use story::note;
+
+/// `Err` says which rule was broken. Up to the first colon, it names the kind of failure.
+pub type Verdict = Result<(), String>;
