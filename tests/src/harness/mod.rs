@@ -5,7 +5,7 @@ mod runner;
 mod story;
 
 pub use dice::Dice;
-pub use runner::check;
+pub use runner::{check, check_tape};
 pub use story::note;
 
 /// `Err` says which rule was broken. Up to the first colon, it names the kind of failure.

@@ -33,13 +33,27 @@ pub fn check(cases: u64, mut property: impl FnMut(&mut Dice) -> Verdict) {
         let (count, seed) = (seeds.len(), seeds[0]);
         writeln!(report, "\n== {kind}: {count} of {tried}, first GANGPLANK_SEED={seed}").unwrap();
         if at < MOST_KINDS_SHOWN {
-            let tape = shrink(&mut property, seed, kind);
-            let (story, verdict) =
-                story::of(|| attempt(&mut property, &mut Dice::replaying(&tape)));
-            writeln!(report, "{story}=> {}", verdict.err().unwrap_or_default()).unwrap();
+            report += &shrunk_story(&mut property, Dice::seeded(seed), kind);
         }
     }
     assert!(failures.is_empty(), "{report}");
+}
+
+/// Checks a property on the choices that a fuzzer made.
+///
+/// # Panics
+///
+/// If it fails, with a shrunk instance.
+pub fn check_tape(tape: &[u8], mut property: impl FnMut(&mut Dice) -> Verdict) {
+    if let Err(message) = property(&mut Dice::replaying(tape)) {
+        panic!("{}", shrunk_story(&mut property, Dice::replaying(tape), kind(&message)));
+    }
+}
+
+fn shrunk_story(property: &mut impl FnMut(&mut Dice) -> Verdict, dice: Dice, kind: &str) -> String {
+    let tape = shrink(property, dice, kind);
+    let (story, verdict) = story::of(|| attempt(property, &mut Dice::replaying(&tape)));
+    format!("{story}=> {}\n", verdict.err().unwrap_or_default())
 }
 
 fn setting(name: &str, default: u64) -> u64 {
@@ -55,7 +69,7 @@ fn attempt(property: &mut impl FnMut(&mut Dice) -> Verdict, dice: &mut Dice) -> 
 }
 
 /// Drops items from lists and lowers choices, for as long as the same kind of failure remains.
-fn shrink(property: &mut impl FnMut(&mut Dice) -> Verdict, seed: u64, wanted: &str) -> Vec<u8> {
+fn shrink(property: &mut impl FnMut(&mut Dice) -> Verdict, dice: Dice, wanted: &str) -> Vec<u8> {
     let mut tries = 0..MOST_SHRINK_TRIES;
     let mut still_fails = |mut dice: Dice| {
         tries.next()?;
@@ -63,7 +77,7 @@ fn shrink(property: &mut impl FnMut(&mut Dice) -> Verdict, seed: u64, wanted: &s
         dice.tape.truncate(dice.used);
         (kind(&message) == wanted).then_some(dice)
     };
-    let mut best = still_fails(Dice::seeded(seed)).expect("a property is deterministic");
+    let mut best = still_fails(dice).expect("a property is deterministic");
     let mut adopt = |best: &mut Dice, tape: Vec<u8>| {
         let simpler = |new: &Dice| (new.used, &new.tape) < (best.used, &best.tape);
         still_fails(Dice::replaying(&tape)).filter(simpler).map(|new| *best = new).is_some()
