@@ -80,7 +80,7 @@ fn within_queues(before: &World, plan: &Plan, after: &World) -> Verdict {
         let joined = after.gangs_in(queue).filter(idle_before).any(|gang| after.is_active(gang));
         let most = queue.max_running_groups.unwrap_or(u32::MAX);
         ensure!(
-            !joined || after.active_groups(queue) <= most,
+            !joined || later.active_groups(queue).max(now.active_groups(queue)) <= most,
             "passed a group limit: {}",
             queue.name
         );

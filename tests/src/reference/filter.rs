@@ -2,7 +2,7 @@
 
 use gangplank_model::{HostPort, Name, Node, Pod, PodRules, PodTerm, Spread, Topology};
 
-use super::{Vector, World, request_of};
+use super::{Vector, World, occupied_by, request_of};
 
 /// Positions in a board's pods.
 pub(super) type PodSet = u128;
@@ -85,7 +85,7 @@ impl Board {
         for node in &reader.nodes {
             let here =
                 || residents.iter().zip(candidates.len()..).filter(|(r, _)| *r.1 == node.name);
-            board.free.push(Vector::allocatable(node) - request_of(here().map(|(r, _)| r.0)));
+            board.free.push(Vector::allocatable(node) - occupied_by(here().map(|(r, _)| r.0)));
             board.pods_on.push(here().map(|(_, at)| 1 << at).sum());
         }
         board

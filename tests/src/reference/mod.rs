@@ -12,7 +12,7 @@ mod world;
 pub use filter::Scope;
 pub(crate) use filter::may_use;
 pub use vector::Vector;
-pub(crate) use vector::{RESOURCES, request_of};
+pub(crate) use vector::{RESOURCES, occupied_by, request_of};
 pub use world::{Gang, World};
 pub(crate) use world::{PART_LABEL, holds, is_live, is_waiting};
 

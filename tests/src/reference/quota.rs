@@ -5,7 +5,7 @@ use std::iter::successors;
 
 use gangplank_model::{Pod, Queue};
 
-use super::{Gang, RESOURCES, Vector, World, holds, is_live, request_of};
+use super::{Gang, RESOURCES, Vector, World, holds, is_live, occupied_by, request_of};
 
 impl World {
     /// A queue and those above it.
@@ -29,15 +29,27 @@ impl World {
 
     /// What a queue's bound and nominated pods hold.
     pub(crate) fn held(&self, queue: &Queue) -> Vector {
-        self.sum_in(queue, |pod| holds(pod) || pod.nominated_node.is_some())
+        let pods = self.gangs_in(queue).flat_map(|gang| self.pods_of(gang));
+        occupied_by(pods.filter(|pod| holds(pod) || pod.nominated_node.is_some()))
     }
 
     pub(crate) fn is_active(&self, gang: &Gang) -> bool {
         self.pods_of(gang).any(|pod| is_live(pod) || pod.nominated_node.is_some())
     }
 
+    /// The groups that count against a limit. A nominated one takes over from one that is ending.
     pub(crate) fn active_groups(&self, queue: &Queue) -> u32 {
-        self.gangs_in(queue).filter(|gang| self.is_active(gang)).count() as u32
+        let (mut running, mut nominated, mut ending) = (0, 0, 0);
+        for gang in self.gangs_in(queue) {
+            if self.pods_of(gang).any(is_live) {
+                running += 1;
+            } else if self.is_nominated(gang) {
+                nominated += 1;
+            } else if self.pods_of(gang).any(holds) {
+                ending += 1;
+            }
+        }
+        running + u32::max(nominated, ending)
     }
 
     pub(crate) fn cluster_total(&self) -> Vector {
@@ -89,24 +101,31 @@ impl World {
         if self.queues.values().all(|queue| queue.guarantee.is_empty()) {
             return Vector::ZERO;
         }
-        let (mut kept, mut worst) = (Vector::ZERO, Vector::ZERO);
+        let [mut kept, mut own_idle, mut worst] = [Vector::ZERO; 3];
         let lineage: Vec<_> = self.lineage(gang.queue()).collect();
         for pair in lineage.windows(2) {
             let (own, above) = (pair[0], pair[1]);
+            own_idle = own_idle.zip(self.idle_guarantee(own) - kept, u64::max);
             let others = self.children(above).filter(|child| child.name != own.name);
             kept = kept + others.map(|child| self.idle_guarantee(child)).sum();
             let mut room = capability(above) - self.held(above);
             if above.name == Queue::ROOT {
                 room = room.zip(self.open_nodes().map(|node| self.free_on(node)).sum(), u64::min);
             }
-            worst = worst.zip((need - (room - kept)).only_those_in(kept), u64::max);
+            // What is guaranteed to the gang's own queue is never kept from it.
+            let usable = (room - kept)
+                .zip((self.idle_guarantee(above) - kept).zip(own_idle, u64::max), u64::max);
+            worst = worst.zip((need - usable).only_those_in(kept), u64::max);
         }
         worst
     }
 
     pub(crate) fn at_group_limit(&self, gang: &Gang, queue: &Queue) -> bool {
-        let full = queue.max_running_groups.is_some_and(|most| self.active_groups(queue) >= most);
-        full && !self.is_active(gang)
+        let others =
+            || self.without(|pod| pod.group.as_ref() == Some(gang.name())).active_groups(queue);
+        queue
+            .max_running_groups
+            .is_some_and(|most| !self.pods_of(gang).any(is_live) && others() >= most)
     }
 
     /// Whether a gang's queue exists, is a leaf, and is open all the way up.

@@ -60,6 +60,13 @@ pub(crate) fn request_of<'a>(pods: impl IntoIterator<Item = &'a Pod>) -> Vector 
     pods.into_iter().map(|pod| Vector::of(&pod.spec.request) + Vector([0, 0, 0, 1])).sum()
 }
 
+/// What bound and nominated pods take up. A nominated pod takes over from a terminating one.
+pub(crate) fn occupied_by<'a>(pods: impl IntoIterator<Item = &'a Pod>) -> Vector {
+    let (bound, nominated): (Vec<_>, Vec<_>) = pods.into_iter().partition(|pod| pod.node.is_some());
+    let (leaving, staying): (Vec<_>, Vec<_>) = bound.into_iter().partition(|pod| pod.terminating);
+    request_of(staying) + request_of(leaving).zip(request_of(nominated), u64::max)
+}
+
 impl Add for Vector {
     type Output = Self;
 

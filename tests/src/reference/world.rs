@@ -8,7 +8,7 @@ use gangplank_model::{
     DisruptionBudget, Domain, Job, Name, Node, Pod, PodGroup, PodPhase, Queue, Topology, Within,
 };
 
-use super::{Vector, request_of};
+use super::{Vector, occupied_by};
 
 /// The label that names a pod's sub-group. Its task names the policy.
 pub(crate) const PART_LABEL: &str = "part";
@@ -107,7 +107,7 @@ impl World {
 
     pub(crate) fn free_on(&self, node: &Node) -> Vector {
         let here = self.residents().filter(|&(_, on)| *on == node.name);
-        Vector::allocatable(node) - request_of(here.map(|(pod, _)| pod))
+        Vector::allocatable(node) - occupied_by(here.map(|(pod, _)| pod))
     }
 
     pub(crate) fn open_nodes(&self) -> impl Iterator<Item = &Node> {
