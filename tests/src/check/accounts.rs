@@ -32,7 +32,7 @@ pub(crate) fn accounts(world: &World, scheduler: &Scheduler) -> Verdict {
         let told =
             (Vector::of(&status.allocated), Vector::of(&status.guaranteed), status.running_groups);
         let known =
-            (world.sum_in(queue, holds), world.guarantee(queue), world.active_groups(queue));
+            (world.sum_in(queue, holds), world.guarantee(queue), world.gangs_in(queue).filter(|gang| world.is_active(gang)).count() as u32);
         ensure_eq!(told, known, "queue's held, guaranteed and running: {}", queue.name);
     }
     for gang in world.gangs.values().filter(|gang| !gang.cancelled) {
