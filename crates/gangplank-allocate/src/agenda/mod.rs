@@ -16,7 +16,7 @@ pub(crate) use overdue::Overdue;
 
 use crate::ids::{GroupId, Id};
 use crate::state::State;
-use crate::store::Presence;
+use crate::store::{Kind, Presence};
 
 /// How many entries a list keeps room for between cycles.
 const SPARE_CAPACITY: usize = 64;
@@ -68,6 +68,10 @@ impl Agenda {
         let group = &mut state.store.groups[id];
         let standing = group.standing;
         group.unseated = false;
+        // It has no age and no wait until it arrives, and a snapshot could not hold them.
+        if group.kind == Kind::Missing {
+            return self.urgent.extend(standing.has_nominations.then_some(id));
+        }
         group.created.get_or_insert(now);
         group.started =
             (standing.presence == Presence::Running).then(|| group.started.unwrap_or(now));

@@ -18,7 +18,7 @@ use crate::ids::{GroupId, PodId};
 use crate::place::{Gauge, Outlook};
 use crate::reserve::{self, Outcome};
 use crate::state::State;
-use crate::store::{Presence, Status, View};
+use crate::store::{Kind, Presence, Status, View};
 use crate::{EvictionCause, Plan};
 
 struct Cycle<'a> {
@@ -48,7 +48,8 @@ pub(crate) fn next_cycle(state: &State, agenda: &Agenda) -> Option<Time> {
 }
 
 pub(crate) fn run(state: &mut State, agenda: &mut Agenda, now: Time) -> Plan {
-    let now = state.now.map_or(now, |last| last.max(now));
+    // A deadline that saturates must still lie ahead.
+    let now = state.now.map_or(now, |last| last.max(now)).min(Time::from_millis(i64::MAX - 1));
     let is_idle = next_cycle(state, agenda).is_none_or(|next| next > now);
     state.now = Some(now);
     if is_idle {
@@ -87,7 +88,7 @@ fn report_broken_groups(state: &mut State) {
         if !std::mem::take(&mut group.lost_a_pod) || !group.standing.below_minimum {
             continue;
         }
-        if group.blocked_since.is_none() {
+        if group.blocked_since.is_none() && group.kind != Kind::Missing {
             state.plan.broken.push(group.name.clone());
         }
         if group.owning_job().is_some_and(|details| details.job.on_pod_loss == OnPodLoss::Restart) {

@@ -42,8 +42,8 @@ pub(crate) fn diagnose(state: &mut State, request: &Request, bearer: Option<Bear
         let in_cluster = quota_reasons(state, request, selection, &mut waiting.reasons);
         nodes::reasons(state, request, selection, in_cluster, &outlook, &mut waiting.reasons);
     }
-    let gave_up =
-        stand_ins == Some(Verdict::Unknown) || state.store.groups[request.group].gave_up_evicting;
+    let gave_up = stand_ins == Some(Verdict::Unknown)
+        || (!is_barred && state.store.groups[request.group].gave_up_evicting);
     if gave_up && !waiting.reasons.is_empty() && !waiting.reasons.contains(&Reason::SearchLimit {})
     {
         waiting.reasons.push(Reason::SearchLimit {});

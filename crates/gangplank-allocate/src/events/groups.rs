@@ -144,6 +144,8 @@ impl State {
         if (was_job || kind == Kind::Job) && !group.cohorts.is_empty() {
             self.refile_pods(id);
         }
+        // It may have named a new resource, which queues then have a share of.
+        self.quota.demand_changed();
         self.touch(id);
         self.news.any = true;
         id

@@ -226,7 +226,14 @@ impl State {
         let task = cohort
             .group
             .and_then(|group| self.store.groups[group].owning_job()?.task(&cohort.task));
-        task.is_some_and(|task| self.store.pods[pod].index < task.replicas)
+        // A pod that the host gave before the job came may have a task and an index, but not the name.
+        let PodSlot { name, index, .. } = &self.store.pods[pod];
+        let number = || {
+            let job = &self.store.groups[cohort.group?].name;
+            let rest = name.strip_prefix(job.as_str())?.strip_prefix('-')?;
+            rest.strip_prefix(cohort.task.as_str())?.strip_prefix('-')?.parse().ok()
+        };
+        task.is_some_and(|task| *index < task.replicas) && number() == Some(*index)
     }
 
     /// Takes a pod off its node, and leaves it with a status or removes it.

@@ -43,6 +43,7 @@ impl State {
         let slot = &self.store.queues[id];
         if id > QueueId::UNKNOWN && slot.groups == 0 && slot.queue.is_none() {
             self.store.queues.remove(id);
+            self.quota.queues_changed();
         }
     }
 
