@@ -86,7 +86,7 @@ fn a_nomination_is_dropped_when_it_cannot_succeed() {
         |scene| scene.scheduler.remove_node("n1"),
         |scene| scene.scheduler.upsert_node(&Node::new("n1", cpus(3))).unwrap(),
         |scene| scene.scheduler.upsert_node(&Node::new("n1", cpus(4)).cordoned(true)).unwrap(),
-        |scene| scene.now = scene.scheduler.next_cycle().unwrap(),
+        |scene| scene.now = scene.now + scene.scheduler.config().release_timeout,
     ];
     for change in changes {
         let mut scene = claimed();

@@ -84,10 +84,10 @@ fn a_pod_that_succeeds_frees_its_room_and_still_counts() {
 fn a_job_that_restarts_releases_the_rest_and_keeps_its_age() {
     let mut scene = Scene::new(&[4]);
     scene.submit(job("old", 2, 2).on_pod_loss(OnPodLoss::Restart)).plans("old-w-0>n1 old-w-1>n1");
-    scene.after(1).submit(job("new", 2, 2)).plans("").report("old-w-1", PodEvent::Failed);
+    scene.after(1).report("old-w-1", PodEvent::Failed);
     scene.fail_over().plans("old-w-0!n1");
     assert_eq!(scene.plan.evictions()[0].cause, EvictionCause::Restarted);
-    scene.report("old-w-0", PodEvent::Gone).plans("old-w-0>n1 old-w-1>n1");
+    scene.submit(job("new", 2, 2)).report("old-w-0", PodEvent::Gone).plans("old-w-0>n1 old-w-1>n1");
 }
 
 #[test]

@@ -31,8 +31,11 @@ pub(crate) fn accounts(world: &World, scheduler: &Scheduler) -> Verdict {
         let status = scheduler.queue(&queue.name).ok_or("lost a queue")?;
         let told =
             (Vector::of(&status.allocated), Vector::of(&status.guaranteed), status.running_groups);
-        let known =
-            (world.sum_in(queue, holds), world.guarantee(queue), world.gangs_in(queue).filter(|gang| world.is_active(gang)).count() as u32);
+        let known = (
+            world.sum_in(queue, holds),
+            world.guarantee(queue),
+            world.gangs_in(queue).filter(|gang| world.is_active(gang)).count() as u32,
+        );
         ensure_eq!(told, known, "queue's held, guaranteed and running: {}", queue.name);
     }
     for gang in world.gangs.values().filter(|gang| !gang.cancelled) {

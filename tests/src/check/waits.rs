@@ -43,7 +43,11 @@ pub(crate) fn waits(world: &World, scheduler: &Scheduler) -> Verdict {
         if decidable {
             ensure!(!world.can_start(gang), "refused a gang that fits: {waiting}");
             ensure!(!released.can_start(gang), "did not nominate a gang that will fit: {waiting}");
-            if let [members] = &world.minimums(gang)[..] {
+            // With sub-groups, filling the minimum in order may take more pods than the fewest.
+            let pending = world.pods_of(gang).filter(|pod| is_waiting(pod)).count();
+            if let [members] = &world.minimums(gang)[..]
+                && (gang.group.sub_groups.is_empty() || members.len() == pending)
+            {
                 Figures { world, gang, members, need: request_of(members.iter().copied()) }
                     .check(waiting)?;
             }
@@ -68,12 +72,14 @@ fn never_fits(world: &World, gang: &Gang, waiting: &Waiting) -> Verdict {
     ensure!(!(fits && waiting.never_fits), "said that it never fits, but it can: {waiting}");
     // It may err toward false where pods that come and go could decide.
     let untouched = world.pods_of(gang).all(is_waiting);
-    let mut rules = world.pods_of(gang).filter_map(|pod| pod.spec.pod_rules.as_deref());
-    let leans_on_others = rules.any(|rules| !rules.affinity.is_empty() || !rules.spread.is_empty());
-    let leaving = world.pods.values().any(|pod| pod.terminating);
-    let certain = untouched
-        && !world.nodes.is_empty()
-        && !(leans_on_others && (world.gangs.len() > 1 || leaving));
+    let rules = || world.pods_of(gang).filter_map(|pod| pod.spec.pod_rules.as_deref());
+    let in_flux = world.gangs.len() > 1 || world.pods.values().any(|pod| pod.terminating);
+    let leans_on_others =
+        rules().any(|rules| !rules.affinity.is_empty() || (in_flux && !rules.spread.is_empty()));
+    // Guarantees are taken as they are now scaled, which may be less than with every node back.
+    let rescaled =
+        world.queues.values().any(|queue| world.guarantee(queue) != alone.guarantee(queue));
+    let certain = untouched && !rescaled && !world.nodes.is_empty() && !leans_on_others;
     ensure!(fits || waiting.never_fits || !certain, "missed that it never fits: {waiting}");
     Ok(())
 }
@@ -134,7 +140,7 @@ impl Figures<'_> {
             }
             Reason::GuaranteedToOthers { .. } => {
                 let kept = world.kept_by_guarantees(gang, need);
-                stated != Vector::ZERO && kept.only_those_in(stated) == stated
+                !world.queue_is_usable(gang) || (stated != Vector::ZERO && kept == stated)
             }
             Reason::NoMatchingNodes { task, .. } => {
                 members.iter().any(|pod| pod.task == *task && self.has_no_node(pod))

@@ -7,8 +7,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use super::{Dice, Verdict, story};
 
 const MOST_FAILURES: usize = 50;
-const MOST_KINDS_SHOWN: usize = 3;
-const MOST_SHRINK_TRIES: usize = 3000;
+const MOST_KINDS_SHOWN: usize = 5;
+const MOST_SHRINK_TRIES: usize = 800;
 
 /// Checks a property on `cases` seeds, times `GANGPLANK_SCALE`, starting at `GANGPLANK_SEED`.
 ///

@@ -8,6 +8,7 @@ mod objects;
 
 use gangplank_allocate::{Config, Member, NodeFilter, Plan, Scheduler, Snapshot};
 use gangplank_model::{Node, Time};
+use gangplank_resource::{Amount, ResourceName};
 
 use crate::harness::{Dice, Verdict, note};
 use crate::host::{Call, outline};
@@ -131,7 +132,8 @@ impl Run {
         for (resource, _) in new.spec.request.iter().filter(|(_, amount)| amount.units() > 0) {
             let used: u128 =
                 pods.iter().map(|p| u128::from(p.spec.request.get(resource).units())).sum();
-            let most = status.node.allocatable.get(resource).units();
+            let unnamed = if *resource == ResourceName::PODS { Amount::MAX } else { Amount::ZERO };
+            let most = status.node.allocatable.named(resource).unwrap_or(unnamed).units();
             ensure!(used <= most.into(), "overcommitted a node: {node} in {resource}");
         }
         Ok(())

@@ -36,14 +36,16 @@ impl World {
             |gang: &&Gang| !blocked.contains(gang.name()) && self.pods_of(gang).any(is_waiting);
         let gangs = self.gangs.values().map(|gang| &**gang).filter(in_line);
         let broken = gangs.filter(|gang| self.is_active(gang) && !self.is_running(gang));
-let total = self.cluster_total();
-let turn = |gang: &&Gang| {
-let held = request_of(self.pods_of(gang).filter(|pod| holds(pod)));
-let dominant = (0..PODS).map(|at| share(held, total, at)).max();
-let age = (gang.group.terms.created, gang.name().clone());
-(Reverse(gang.priority()), self.is_running(gang), dominant, age)
-};
-if let Some(first) = broken.min_by_key(turn) { return Some(first); }
+        let total = self.cluster_total();
+        let turn = |gang: &&Gang| {
+            let held = request_of(self.pods_of(gang).filter(|pod| holds(pod)));
+            let dominant = (0..PODS).map(|at| share(held, total, at)).max();
+            let age = (gang.group.terms.created, gang.name().clone());
+            (Reverse(gang.priority()), self.is_running(gang), dominant, age)
+        };
+        if let Some(first) = broken.min_by_key(turn) {
+            return Some(first);
+        }
         let mut queue = &*self.queues[Queue::ROOT];
         while let Some(child) = self
             .children(queue)
@@ -52,8 +54,8 @@ if let Some(first) = broken.min_by_key(turn) { return Some(first); }
         {
             queue = child;
         }
-self.gangs_in(queue).filter(in_line).min_by_key(turn)
-}
+        self.gangs_in(queue).filter(in_line).min_by_key(turn)
+    }
 
     fn share(&self, queue: &Queue, deserved: &Deserved) -> Option<Share> {
         let (held, deserved) = (self.held(queue), Vector::of(&deserved[&queue.name]));

@@ -115,7 +115,8 @@ impl World {
             // What is guaranteed to the gang's own queue is never kept from it.
             let usable = (room - kept)
                 .zip((self.idle_guarantee(above) - kept).zip(own_idle, u64::max), u64::max);
-            worst = worst.zip((need - usable).only_those_in(kept), u64::max);
+            let there = need.zip(room, |need, room| if need <= room { need } else { 0 });
+            worst = worst.zip((there - usable).only_those_in(kept), u64::max);
         }
         worst
     }
