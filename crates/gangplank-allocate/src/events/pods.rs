@@ -150,6 +150,10 @@ impl State {
             _ if known >= Status::Succeeded => known,
             _ => known.max(told),
         };
+        // A nomination was made for its old group.
+        let is_regrouped = !is_successor && new.group != self.store.cohort_of(id).group;
+        let status =
+            if is_regrouped && status == Status::Nominated { Status::Pending } else { status };
         if is_successor || (status != known && !status.is_placed()) {
             self.note_loss(id);
         }
