@@ -7,7 +7,7 @@ use std::time::Duration;
 use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
 use gangplank::Placement;
 use gangplank_benches::workload::{ADVERSARIAL, BACKLOG, FRACTIONS, PRESETS, QUEUE_TREE, planted};
-use gangplank_benches::{Churn, Cluster, NOW, Steady};
+use gangplank_benches::{Churn, Cluster, NOW, Steady, timed};
 
 const SEED: u64 = 1;
 
@@ -71,6 +71,10 @@ fn warm(criterion: &mut Criterion) {
         let name = format!("backlog/{nodes}");
         bench(criterion, ("steady", &name), build, |steady| steady.step().unwrap());
     }
+    let build = || BACKLOG.build(10_000, SEED).cold_cycle().unwrap();
+    bench(criterion, ("explain", "backlog/10000"), build, |cold| {
+        timed(|| cold.scheduler.explain(&cold.waiting[cold.waiting.len() / 2].group)).1
+    });
     for jobs in [0, 200_000].into_iter().chain(large().then_some(10_000_000)) {
         let build = || {
             let mut churn = Churn::new().unwrap();

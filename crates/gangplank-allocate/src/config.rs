@@ -37,7 +37,7 @@ impl Default for Config {
             preempt: false,
             reclaim: false,
             reserve_after: Some(Duration::from_mins(30)),
-            reservation_lapse: Duration::from_hours(24),
+            reservation_lapse: Duration::from_hours(12),
             release_timeout: Duration::from_mins(15),
             search_steps: 20_000_000,
         }

@@ -7,8 +7,11 @@ mod heap;
 mod memory;
 mod process;
 mod quality;
+mod replay;
 mod table;
 mod warm;
+
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
@@ -27,6 +30,9 @@ struct Options {
     /// How long to repeat each timed row. Raise it to profile one.
     #[arg(long, default_value_t = 0.5)]
     seconds: f64,
+    /// A trace to replay on 80 nodes of 8 GPUs, such as Philly's, for the row `replay`.
+    #[arg(long)]
+    trace: Option<PathBuf>,
 }
 
 fn main() -> Result<()> {
@@ -41,7 +47,9 @@ fn main() -> Result<()> {
     memory::per_object(&mut table)?;
     process::plan(&mut table)?;
     cold::adversarial(&mut table)?;
+    warm::explain(&mut table)?;
     warm::churn(&mut table)?;
+    replay::trace(&mut table)?;
     quality::planted_gangs(&mut table)?;
     quality::evictions(&mut table)?;
     ensure!(table.rows > 0, "no row matches; run with no filter to see their names");

@@ -78,6 +78,30 @@ pub(crate) fn steady(table: &mut Table) -> Result<()> {
     Ok(())
 }
 
+/// Of some waiting groups from all along the line, the one that takes longest to explain.
+pub(crate) fn explain(table: &mut Table) -> Result<()> {
+    const GROUPS: usize = 8;
+    let row = "explain/backlog/10000";
+    if !table.wants(row) {
+        return Ok(());
+    }
+    let cluster = BACKLOG.build(10_000, table.options.seed);
+    let [cold, mut times @ ..] = table.fastest(|| {
+        let mut cold = cluster.cold_cycle()?;
+        let mut times = [cold.total(); 1 + GROUPS];
+        let groups = cold.waiting.iter().step_by(cold.waiting.len() / GROUPS);
+        for (time, waiting) in times[1..].iter_mut().zip(groups) {
+            *time = timed(|| cold.scheduler.explain(&waiting.group)).1;
+        }
+        Ok(times)
+    })?;
+    times.sort();
+    let (median, slowest) = (times[GROUPS / 2], times[GROUPS - 1]);
+    let note = format!("{slowest:.1?} (median {median:.1?}) against a cold cycle of {cold:.1?}");
+    table.print(row, slowest.div_duration_f64(cold), "x", AtMost(1.0), note);
+    Ok(())
+}
+
 /// A scheduler that has seen many jobs come and go, against a new one that runs as many.
 pub(crate) fn churn(table: &mut Table) -> Result<()> {
     const SAMPLE: u32 = 2000;

@@ -83,6 +83,7 @@ impl Agenda {
         } else {
             self.unstamped.push(id);
         }
+        state.index.note_end(&state.store, id);
         if standing.is_urgent() {
             self.urgent.insert(id);
         } else if standing.has_waiting_pods {

@@ -11,6 +11,7 @@ mod partition;
 mod pool;
 mod room;
 mod rules;
+mod shortlist;
 mod sketch;
 mod walk;
 mod worth;
@@ -20,6 +21,7 @@ pub(crate) use network::{Area, Network};
 pub(crate) use overlay::Spot;
 pub(crate) use partition::Partition;
 pub(crate) use rules::{Avoided, Links, Rule, Side, Test, Watch};
+pub(crate) use shortlist::Need;
 pub(crate) use sketch::step;
 pub(crate) use walk::{Query, Walk};
 
@@ -33,6 +35,7 @@ pub(crate) struct Index {
     pub rules: rules::Rules,
     pub census: Census,
     pub overlay: overlay::Overlay,
+    pub shortlists: shortlist::Shortlists,
     rooms: [room::Room; View::ALL.len()],
     scopes: walk::Scopes,
     networks: network::Networks,
@@ -61,6 +64,7 @@ impl Index {
         }
         self.layout = layout::Layout::of(store);
         (self.rooms, self.scopes, self.networks) = Default::default();
+        self.shortlists.clear();
         self.overlay = overlay::Overlay::for_nodes(self.layout.nodes.len());
         self.rules.recount(store, &self.layout);
         true

@@ -40,6 +40,10 @@ impl Overlay {
         self.positions[rank.index()] = self.spots.len() as u32;
     }
 
+    pub(crate) fn ranks(&self) -> impl Iterator<Item = Rank> {
+        self.spots.iter().map(|(rank, _)| *rank)
+    }
+
     #[inline]
     pub(crate) fn clear(&mut self) {
         self.spots.iter().for_each(|(rank, _)| self.positions[rank.index()] = 0);

@@ -128,6 +128,7 @@ impl Index {
                 self.scopes.sums = HashMap::default();
             }
             self.networks.forget(filter);
+            self.shortlists.forget(filter);
         }
     }
 

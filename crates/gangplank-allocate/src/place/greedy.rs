@@ -30,11 +30,13 @@ impl Trial<'_> {
     #[inline]
     fn place_from(&mut self, shape: usize, sample: Option<Sample>) -> bool {
         let best = self.best_merit(shape);
+        let listed = self.shortlisted(shape);
         let mut candidates = Candidates {
-            walk: Some(self.walk(shape)),
+            walk: listed.is_none().then(|| self.walk(shape)),
             frontier: Key { merit: best.unwrap_or_default(), order: 0 },
             is_ranked: best.is_some(),
-            seen: BinaryHeap::new(),
+            seen: listed
+                .map_or_else(BinaryHeap::new, |keys| keys.into_iter().map(Reverse).collect()),
             sample,
         };
         let has_tests = self.shapes[shape].tests.is_some();

@@ -9,14 +9,15 @@ mod greedy;
 mod ranking;
 mod rules;
 mod search;
+mod soonest;
 mod stranded;
 mod topology;
 mod trial;
 
 use gangplank_model::{DeviceSet, Topology};
 pub(crate) use gauge::Gauge;
-pub(crate) use ranking::Way;
 use smallvec::SmallVec;
+pub(crate) use soonest::Way;
 pub(crate) use trial::Trial;
 
 use crate::RuleKind;

@@ -1,12 +1,11 @@
 //! Which of the fitting nodes a pod would rather have.
 
-use gangplank_model::{DeviceSet, Time};
+use gangplank_model::DeviceSet;
 
 use super::{Ranking, Trial};
-use crate::ids::{Id, Rank, Row};
+use crate::ids::{Id, Rank};
 use crate::index::{Query, Rule, step};
 use crate::state::State;
-use crate::store::Lane;
 
 /// Lower is better: the negated score of preferences, a cost, then the place in the walk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,36 +16,6 @@ pub(super) struct Key {
 
 /// What one more pod in a domain costs under a preferred spread, against weights of up to 100.
 const CROWDING: i64 = 100;
-
-/// The pods that keep some room on a node from being free.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Way {
-    /// When the last will have ended, or [`Time::MAX`] if that is not known.
-    pub clear_at: Time,
-    pub pods: u32,
-}
-
-impl Way {
-    pub(crate) fn to(state: &State, rank: Rank, wanted: &Row) -> Self {
-        let (store, mut way) = (&state.store, Self { clear_at: Time::MIN, pods: 0 });
-        let node = &store.nodes[state.index.layout.id(rank)];
-        let short = node.short_later(wanted);
-        for &pod in node.pods.iter().take_while(|_| !short.is_zero()) {
-            let cohort = store.cohort_of(pod);
-            let Some(group) = cohort.group.map(|group| &store.groups[group]) else { continue };
-            if store.pods[pod].status.lane() != Some(Lane::Leaving)
-                && short.iter().any(|(column, _)| cohort.request.get(column) > 0)
-            {
-                let end = group.started.zip(group.run_time()).map(|(start, time)| start + time);
-                way = Self {
-                    clear_at: way.clear_at.max(end.unwrap_or(Time::MAX)),
-                    pods: way.pods + 1,
-                };
-            }
-        }
-        way
-    }
-}
 
 impl Trial<'_> {
     /// The best merit that any node could have, or `None` if all have the same.
@@ -82,11 +51,7 @@ impl Trial<'_> {
 
     pub(super) fn merit(&mut self, shape: usize, rank: Rank) -> (i64, i64) {
         if self.outlook.ranking == Ranking::Soonest {
-            let (placing, mut wanted) = (&self.shapes[shape], Row::default());
-            wanted
-                .give(&placing.request, self.room_for(shape, rank, self.gang.shapes[shape].count));
-            let way = Way::to(self.state, rank, &wanted);
-            return (way.clear_at.as_millis(), way.pods.into());
+            return self.soonness(shape, rank);
         }
         let cost = if self.minds_stranding() { self.least_loss(shape, rank).0 } else { 0 };
         let (placing, State { store, index, hooks, .. }) = (&self.shapes[shape], &*self.state);

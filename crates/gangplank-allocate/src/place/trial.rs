@@ -6,7 +6,7 @@ use gangplank_model::DeviceSet;
 use smallvec::SmallVec;
 
 use super::rules::Tests;
-use super::{Gang, Outlook, Take, Takes};
+use super::{Gang, Outlook, Ranking, Take, Takes};
 use crate::Placement;
 use crate::ids::{CohortId, Column, FilterId, Id, Rank, Row, WatchId};
 use crate::index::{Area, Query, Spot, Walk};
@@ -73,6 +73,9 @@ impl<'a> Trial<'a> {
         }
         if trial.order.len() > 1 {
             trial.order.sort_by(|&a, &b| scarcities[b].cmp(&scarcities[a]));
+        }
+        if outlook.ranking == Ranking::Soonest {
+            trial.update_shortlists();
         }
         // An earlier stage may end, so its pods prove nothing about what could ever fit.
         if outlook.room == View::Empty

@@ -148,6 +148,12 @@ impl Group {
         self.details.as_ref()?.terms.run_time
     }
 
+    /// When it will have ended, if it runs and its run time is known.
+    #[inline]
+    pub(crate) fn expected_end(&self) -> Option<Time> {
+        Some(self.started? + self.run_time()?)
+    }
+
     #[inline]
     pub(crate) fn min_resources(&self) -> Option<&Row> {
         Some(&self.details.as_ref()?.min_resources).filter(|least| !least.is_zero())
