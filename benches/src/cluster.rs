@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 use std::hint::black_box;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use cpu_time::ThreadTime;
 use gangplank::{
     Config, Domain, Error, Member, Node, NodeFilter, Plan, Pod, PodGroup, Queue, Scheduler, Time,
     Waiting,
@@ -12,9 +13,11 @@ use gangplank::{
 /// The time of every first cycle, which is after every group was created.
 pub const NOW: Time = Time::from_secs(10_000_000);
 
-/// Runs `work`, and returns its result, not yet dropped, with the time that it took.
+/// Runs `work`, and returns its result, not yet dropped, with the CPU time that it took.
+///
+/// The scheduler never waits, so this is its wall time on a machine that does nothing else.
 pub fn timed<R>(work: impl FnOnce() -> R) -> (R, Duration) {
-    let start = Instant::now();
+    let start = ThreadTime::now();
     let result = black_box(work());
     (result, start.elapsed())
 }

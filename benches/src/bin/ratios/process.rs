@@ -5,11 +5,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use gangplank_benches::manifest;
 use gangplank_benches::workload::{BACKLOG, MIXED, UNIFORM, UNIQUE};
-use gangplank_benches::{manifest, timed};
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
@@ -31,7 +31,7 @@ pub(crate) fn plan(table: &mut Table) -> Result<()> {
                     write(&manifest::list(&preset.build(nodes, table.options.seed)), &file)?;
                 let mut peak = 0.0;
                 let [parser, process] = table.fastest(|| {
-                    let (result, time) = timed(|| run(&binary, &file));
+                    let (result, time) = by_the_clock(|| run(&binary, &file));
                     peak = result?;
                     Ok([parse(&file)?, time])
                 })?;
@@ -46,6 +46,12 @@ pub(crate) fn plan(table: &mut Table) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Another process takes none of this thread's CPU time, so both sides are timed by the clock.
+fn by_the_clock<R>(work: impl FnOnce() -> R) -> (R, Duration) {
+    let start = Instant::now();
+    (work(), start.elapsed())
 }
 
 /// Builds `gangplank` beside this program, and returns its path.
@@ -70,7 +76,7 @@ fn write(list: &Value, file: &Path) -> Result<f64> {
 
 /// The time to read JSON into a `Value`, or YAML into nothing.
 fn parse(file: &Path) -> Result<Duration> {
-    let (value, time) = timed(|| {
+    let (value, time) = by_the_clock(|| {
         let text = fs::read_to_string(file)?;
         if is_json(file) {
             return anyhow::Ok(serde_json::from_str::<Value>(&text)?);

@@ -31,6 +31,17 @@ fn measure(store: &Store, layout: &Layout, view: View, rank: Rank) -> (Row, Opti
     (free, devices)
 }
 
+/// On devices, the largest request that fits stands for the sum, so that a search skips small gaps.
+#[inline]
+fn sketch(layout: &Layout, free: &Row, devices: Option<&DeviceRoom>) -> Sketch {
+    let Some(devices) = devices.filter(|devices| !devices.free.is_empty()) else {
+        return layout.sketcher.sketch(free);
+    };
+    let mut reachable = free.clone();
+    reachable.set(devices.column, free.get(devices.column).min(devices.largest_request()));
+    layout.sketcher.sketch(&reachable)
+}
+
 impl Room {
     fn of(store: &Store, layout: &Layout, view: View) -> Self {
         let count = layout.nodes.len();
@@ -42,7 +53,7 @@ impl Room {
             if view == View::Empty || store.nodes[layout.id(rank)].is_open() {
                 room.total.add_rows(&free, 1);
             }
-            room.sketches.push(layout.sketcher.sketch(&free));
+            room.sketches.push(sketch(layout, &free, devices.as_ref()));
             room.free.push(free);
             room.devices.extend(devices);
         }
@@ -65,6 +76,7 @@ impl Room {
             let at = rank.index();
             self.is_stale[at] = false;
             let (free, devices) = measure(store, layout, view, rank);
+            self.sketches[at] = sketch(layout, &free, devices.as_ref());
             if let Some(devices) = devices {
                 self.devices[at] = devices;
             }
@@ -72,7 +84,6 @@ impl Room {
                 self.total.sub_rows(&self.free[at], 1);
                 self.total.add_rows(&free, 1);
             }
-            self.sketches[at] = layout.sketcher.sketch(&free);
             self.free[at] = free;
             self.log.push(rank);
         }

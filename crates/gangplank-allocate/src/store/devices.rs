@@ -30,6 +30,14 @@ impl DeviceRoom {
         self.free.iter().map(|&free| u64::from(free)).sum()
     }
 
+    /// The most that one pod could get: all whole devices, or else the largest part of one.
+    #[inline]
+    pub(crate) fn largest_request(&self) -> u64 {
+        let amounts = self.free.iter().map(|&free| u64::from(free));
+        let whole = amounts.clone().filter(|&free| free == u64::from(Self::WHOLE)).sum();
+        amounts.fold(whole, u64::max)
+    }
+
     /// How many pods that ask for `request` fit.
     #[inline]
     pub(crate) fn how_many(&self, request: u64) -> u32 {
