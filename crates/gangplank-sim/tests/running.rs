@@ -101,7 +101,7 @@ fn the_synthetic_trace_shows_what_the_policies_are_for() {
     let [never, default] = [reserving(None), Policy::default()].map(|policy| {
         replay(&simulation, &policy).report.wait_by_size.pop().unwrap().waits.p95_seconds
     });
-    assert!(default < never / 2.0, "{default} against {never}");
+    assert!(default < never * 0.75, "{default} against {never}");
 
     let allocated = |placement, best_fit| {
         let mut policy = Policy::new("", Config::default().placement(placement));

@@ -5,25 +5,25 @@ use gangplank::Node;
 
 use super::{Builder, Entry, GPU, Kind, Trace, resources};
 
-const JOBS: usize = 10_000;
+const JOBS: usize = 20_000;
 const NODES: usize = 32;
 const GIBIBYTE: u64 = 1 << 30;
 const MINUTE: u64 = 60_000;
-/// Keeps the nodes about three quarters busy.
-const MEAN_GAP: u64 = 90_000;
+/// Keeps the nodes busy enough that large gangs starve.
+const MEAN_GAP: u64 = 39_000;
 
-/// Thousandths of a GPU, and how many jobs in a hundred ask for that.
+/// Thousandths of a GPU, and how many jobs in a thousand ask for that.
 const SIZES: [(u64, usize); 11] = [
-    (200, 8),
-    (300, 8),
-    (500, 10),
-    (700, 8),
-    (800, 6),
-    (GPU, 34),
-    (2 * GPU, 10),
-    (4 * GPU, 8),
-    (8 * GPU, 5),
-    (16 * GPU, 2),
+    (200, 80),
+    (300, 80),
+    (500, 100),
+    (700, 80),
+    (800, 60),
+    (GPU, 450),
+    (2 * GPU, 90),
+    (4 * GPU, 45),
+    (8 * GPU, 10),
+    (16 * GPU, 4),
     (32 * GPU, 1),
 ];
 
@@ -34,7 +34,7 @@ pub fn synthetic_nodes() -> Vec<Node> {
 }
 
 impl Trace {
-    /// 10,000 jobs over ten days in three queues, from a fifth of a GPU to gangs of 32 GPUs.
+    /// 20,000 jobs over nine days in three queues, from a fifth of a GPU to gangs of 32 GPUs.
     /// One in twenty has a higher priority.
     pub fn synthetic(seed: u64) -> Self {
         let sizes: Vec<_> = SIZES.iter().flat_map(|&(gpus, n)| [gpus].repeat(n)).collect();
