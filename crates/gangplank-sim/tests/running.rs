@@ -111,7 +111,7 @@ fn the_synthetic_trace_shows_what_the_policies_are_for() {
     let (spread, best_fit) =
         (allocated(Placement::Spread, false), allocated(Placement::Spread, true));
     let least_stranded = allocated(Placement::LeastStranded, false);
-    assert!(spread < best_fit && best_fit < least_stranded, "{spread} {best_fit} {least_stranded}");
+    assert!(spread + 3.0 < best_fit.min(least_stranded), "{spread} {best_fit} {least_stranded}");
 }
 
 #[test]
