@@ -166,11 +166,12 @@ fn greatest_divisor(a: u64, b: u64) -> u64 {
     if b == 0 { a } else { greatest_divisor(b, a % b) }
 }
 
+/// What is left over counts half, since a smaller pod may yet take it.
 fn odd_ones(sizes: &Sizes) -> Vec<u32> {
     let (several, all) = (sizes.iter().filter(|&&(size, _)| size > WHOLE), pods(sizes));
     let of_count = |whole: u64| {
         let left: u64 = several.clone().map(|(size, pods)| whole * WHOLE % size * pods).sum();
-        ((left << WORTH_BITS) / all) as u32
+        ((left << WORTH_BITS) / all / 2) as u32
     };
     (0..=DeviceSet::CAPACITY.into()).map(of_count).collect()
 }
