@@ -22,6 +22,7 @@ use crate::support::{ControlPlane, SCHEDULER, output};
 const NODES: usize = 1000;
 const PODS: usize = 5000;
 const ROUNDS: usize = 3;
+const PATIENCE: Duration = Duration::from_mins(10);
 const STOCK_FLAGS: [&str; 4] =
     ["--kube-api-qps=5000", "--kube-api-burst=5000", "--leader-elect=false", "--secure-port=0"];
 
@@ -44,22 +45,14 @@ async fn run(name: &str) -> f64 {
     let pods = (0..PODS).map(|index| pod(&format!("pod-{index}"), 1, name));
     stream::iter(nodes.chain(pods)).for_each_concurrent(32, |object| plane.create(object)).await;
 
-    // A pod leaves this watch when it is bound.
     let api = Api::<Pod>::default_namespaced(plane.admin.clone());
     let list = api.list_metadata(&ListParams::default().limit(1)).await.unwrap();
-    let (unbound, version) =
-        (WatchParams::default().fields("spec.nodeName="), list.metadata.resource_version);
-    let events = api.watch_metadata(&unbound, &version.unwrap()).await.unwrap();
-    let binds =
-        events.try_filter(|event| std::future::ready(matches!(event, WatchEvent::Deleted(_))));
-
     let servers = ["kube-apiserver.pid", "etcd.pid"]
         .map(|file| fs::read_to_string(plane.file(file)).unwrap());
     let before = servers.each_ref().map(|id| cpu_seconds(id));
     let start = Instant::now();
     let scheduler = plane.spawn(&mut command(name, &plane));
-    let times: Vec<Duration> =
-        binds.take(PODS).map_ok(|_| start.elapsed()).try_collect().await.unwrap();
+    let times = bind_times(&api, list.metadata.resource_version.unwrap(), start).await;
     let own = cpu_seconds(&scheduler.child.id().to_string());
     let [api_server, etcd] = [0, 1].map(|at| cpu_seconds(&servers[at]) - before[at]);
 
@@ -67,7 +60,6 @@ async fn run(name: &str) -> f64 {
         async |kind| plane.request("GET", collection(kind), &Value::Null).await["items"].take();
     let (nodes, pods) = (list("Node").await, list("Pod").await);
     let pods = pods.as_array().unwrap();
-    assert_eq!(times.len(), PODS, "the watch ended early");
     assert!(pods.iter().all(|pod| pod["spec"]["nodeName"].is_string()));
     check_capacity(nodes.as_array().unwrap(), pods);
 
@@ -77,6 +69,28 @@ async fn run(name: &str) -> f64 {
         "{name:17} {wall:6.2} {first:11.2} {own:15.2} {api_server:11.2} {etcd:6.2} {rate:7.0}"
     );
     rate
+}
+
+/// When each pod was seen to be bound. The API server may end a watch at any time.
+async fn bind_times(api: &Api<Pod>, mut version: String, start: Instant) -> Vec<Duration> {
+    let (bound, mut times) = (WatchParams::default().fields("spec.nodeName!="), Vec::new());
+    while times.len() < PODS {
+        assert!(start.elapsed() < PATIENCE, "only {} pods were bound", times.len());
+        let mut events = api.watch_metadata(&bound, &version).await.unwrap().boxed();
+        while times.len() < PODS
+            && let Some(event) = events.try_next().await.unwrap()
+        {
+            match event {
+                WatchEvent::Added(pod) => {
+                    version = pod.metadata.resource_version.unwrap();
+                    times.push(start.elapsed());
+                }
+                WatchEvent::Error(status) => panic!("{status}"),
+                _ => {}
+            }
+        }
+    }
+    times
 }
 
 fn command(name: &str, plane: &ControlPlane) -> Command {
