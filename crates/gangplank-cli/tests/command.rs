@@ -59,6 +59,18 @@ fn text_reads_as_it_did() {
 }
 
 #[test]
+fn the_docs_show_what_the_command_prints() {
+    for (page, words) in [("command", "plan"), ("explain", "explain research/pretrain")] {
+        let printed = run(&format!("{words} EXAMPLE"), "").stdout;
+        let shown = format!("$ gangplank {words} examples/cluster.yaml\n{printed}```");
+        assert!(
+            fs::read_to_string(format!("../../docs/{page}.md")).unwrap().contains(&shown),
+            "{shown}"
+        );
+    }
+}
+
+#[test]
 fn json_keeps_its_form() {
     for (words, snapshot) in [
         ("plan tests/inputs/evictions.yaml --preempt", file!["snapshots/plan.json"]),

@@ -1,7 +1,7 @@
 //! A copy of the scheduler on which changes are tried, one list after another.
 //!
-//! Invariant: after [`Sandbox::attempt`], the copy is the original with exactly those changes. Only
-//! what differs from the last attempt is touched.
+//! Invariant: during a question, the copy is the original with exactly its changes. Only what
+//! differs from the last question is touched.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -12,7 +12,8 @@ use super::Change;
 use super::edit::copy_of;
 use super::facts::Definition;
 use super::subject::Subject;
-use crate::{Error, Forecast, PodEvent, Scheduler};
+use crate::state::State;
+use crate::{Error, Forecast, PodEvent, Reason, Scheduler};
 
 pub(super) struct Sandbox<'a> {
     scheduler: &'a mut Scheduler,
@@ -53,8 +54,23 @@ impl<'a> Sandbox<'a> {
         Self { scheduler, subject, applied, members, leaving }
     }
 
-    /// What the group would get with these changes; `None` if the scheduler refuses one.
+    /// How the group would start with these changes; `None` if it would wait, or one is refused.
     pub(super) fn attempt(&mut self, changes: &[Change]) -> Option<Forecast> {
+        let accepted = self.make(changes);
+        self.scheduler.ask_about(&self.subject.status.name, State::start_of)?.filter(|_| accepted)
+    }
+
+    /// Why the group would wait with these changes.
+    pub(super) fn reasons(&mut self, changes: &[Change]) -> Vec<Reason> {
+        self.make(changes);
+        match self.scheduler.forecast(&self.subject.status.name) {
+            Some(Forecast::Waits(waiting)) => waiting.reasons,
+            _ => Vec::new(),
+        }
+    }
+
+    /// Says whether the scheduler accepted them all.
+    fn make(&mut self, changes: &[Change]) -> bool {
         let before = std::mem::replace(&mut self.applied, changes.to_vec());
         let mut accepted = true;
         for target in [Target::Group, Target::Queues, Target::Nodes, Target::Others] {
@@ -69,7 +85,7 @@ impl<'a> Sandbox<'a> {
             };
             accepted &= outcome.is_ok();
         }
-        self.scheduler.forecast(&self.subject.status.name).filter(|_| accepted)
+        accepted
     }
 
     fn define(&mut self, definition: &Definition) -> Result<(), Error> {

@@ -71,11 +71,13 @@ pub(super) fn nodes_needed(
     dials?.first()?.to_owned().try_into().ok()
 }
 
-/// How many pods the group evicts to start, or why it waits.
-type Verdict = Result<u32, Vec<Reason>>;
+/// How many pods the group evicts to start, or `None` if it waits.
+type Verdict = Option<u32>;
 
 struct Search<'a> {
     sandbox: Sandbox<'a>,
+    /// Why it waits with no change.
+    reasons: Vec<Reason>,
     /// Whether a nomination is not enough, because the group has one already.
     must_bind: bool,
     remembered: Vec<(Vec<Change>, Verdict)>,
@@ -84,8 +86,8 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn new(copy: &'a mut Scheduler, subject: &'a Subject, reasons: Vec<Reason>) -> Self {
-        let (sandbox, remembered) = (Sandbox::new(copy, subject), vec![(Vec::new(), Err(reasons))]);
-        Self { sandbox, must_bind: false, remembered, found: Vec::new() }
+        let (sandbox, remembered) = (Sandbox::new(copy, subject), vec![(Vec::new(), None)]);
+        Self { sandbox, reasons, must_bind: false, remembered, found: Vec::new() }
     }
 
     /// Tries each sort of remedy alone, and where that fails, with whatever else blocks it lifted.
@@ -148,7 +150,7 @@ impl<'a> Search<'a> {
                 self.prune(&mut parts, at, list);
             }
         }
-        let Ok(evictions) = self.verdict(parts.concat()) else { return false };
+        let Some(evictions) = self.verdict(parts.concat()) else { return false };
         let remedy = Remedy::new(parts.concat(), evictions);
         let minimum = |remedy: &Remedy| match remedy.changes.first() {
             Some(Change::LowerMinimum { to, .. }) => Some(*to),
@@ -164,11 +166,11 @@ impl<'a> Search<'a> {
 
     /// Settings at which the group starts, and waits if any one is a step lower.
     fn settle(&mut self, levers: &[&Lever]) -> Option<Vec<u64>> {
-        let reasons = self.verdict(Vec::new()).err()?;
-        let guessed = levers.iter().map(|lever| lever.guess(&reasons)).collect();
+        let guessed = levers.iter().map(|lever| lever.guess(&self.reasons)).collect();
         let utmost = levers.iter().map(|lever| lever.most).collect();
-        let mut dials: Vec<u64> =
-            [guessed, utmost].into_iter().find(|dials: &Vec<_>| self.at(levers, dials).is_ok())?;
+        let mut dials: Vec<u64> = [guessed, utmost]
+            .into_iter()
+            .find(|dials: &Vec<_>| self.at(levers, dials).is_some())?;
         // Easing one lever can, rarely, free another: more nodes may mean more zones to spread over.
         loop {
             let before = dials.clone();
@@ -182,23 +184,30 @@ impl<'a> Search<'a> {
     /// Lowers one dial to just above a setting at which the group waits, or to 0.
     fn ease(&mut self, levers: &[&Lever], dials: &mut [u64], at: usize) {
         let mut starts_at = dials[at];
-        let mut probe = |setting| {
+        let mut starts = |search: &mut Self, setting| {
             dials[at] = setting;
-            self.at(levers, dials)
+            search.at(levers, dials).is_some()
         };
-        if starts_at == 0 || probe(starts_at - 1).is_err() {
+        if starts_at == 0 || !starts(self, starts_at - 1) {
             dials[at] = starts_at;
             return;
         }
         starts_at -= 1;
-        let Err(reasons) = probe(0) else { return };
+        if starts(self, 0) {
+            return;
+        }
+        let estimate = match levers[at].has_estimate() {
+            true => levers[at].guess(&self.sandbox.reasons(&parts(levers, dials).concat())),
+            false => 0,
+        };
         // Gallop outward from the estimate until the answer is hemmed in, and then bisect.
-        let (mut waits_at, mut next, mut stride) = (0, levers[at].guess(&reasons), 1u64);
+        let (mut waits_at, mut next, mut stride) = (0, estimate, 1u64);
         while starts_at - waits_at > 1 {
             if next <= waits_at || next >= starts_at {
                 (next, stride) = (waits_at.midpoint(starts_at), u64::MAX);
             }
-            if probe(next).is_ok() {
+            dials[at] = next;
+            if self.at(levers, dials).is_some() {
                 (starts_at, next) = (next, next.saturating_sub(stride));
             } else {
                 (waits_at, next) = (next, next.saturating_add(stride));
@@ -213,13 +222,13 @@ impl<'a> Search<'a> {
         // Its last entry is needed, or the dial would be lower.
         for entry in (0..parts[at].len().saturating_sub(1)).rev() {
             let spared = parts[at].remove(entry);
-            if self.verdict(parts.concat()).is_err() {
+            if self.verdict(parts.concat()).is_none() {
                 parts[at].insert(entry, spared);
             }
         }
         let alone = parts.iter().filter(|part| !part.is_empty()).count() == 1;
         if alone && parts[at].len() > 1 && list.len() <= FEW {
-            let enough = list.iter().find(|&one| self.verdict(vec![one.clone()]).is_ok());
+            let enough = list.iter().find(|&one| self.verdict(vec![one.clone()]).is_some());
             enough.into_iter().for_each(|one| parts[at] = vec![one.clone()]);
         }
     }
@@ -229,19 +238,18 @@ impl<'a> Search<'a> {
     }
 
     fn verdict(&mut self, changes: Vec<Change>) -> Verdict {
-        if let Some((_, verdict)) = self.remembered.iter().find(|(known, _)| *known == changes) {
-            return verdict.clone();
+        if let Some(&(_, verdict)) = self.remembered.iter().find(|(known, _)| *known == changes) {
+            return verdict;
         }
         let verdict = match self.sandbox.attempt(&changes) {
-            Some(Forecast::Running | Forecast::Starts(_)) => Ok(0),
+            Some(Forecast::Running | Forecast::Starts(_)) => Some(0),
             Some(Forecast::Nominated { evictions, .. }) if !self.must_bind => {
-                Ok(evictions.len().try_into().unwrap_or(u32::MAX))
+                Some(evictions.len().try_into().unwrap_or(u32::MAX))
             }
-            Some(Forecast::Waits(waiting)) => Err(waiting.reasons),
-            _ => Err(Vec::new()),
+            _ => None,
         };
         if changes.len() <= FEW {
-            self.remembered.push((changes, verdict.clone()));
+            self.remembered.push((changes, verdict));
         }
         verdict
     }

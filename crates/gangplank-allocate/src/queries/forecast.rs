@@ -14,19 +14,28 @@ use crate::{Binding, Eviction, Forecast};
 
 impl State {
     pub(crate) fn forecast(&mut self, group: GroupId) -> Forecast {
-        let standing = self.store.groups[group].standing;
-        if !standing.below_minimum {
-            return Forecast::Running;
-        }
-        self.without_nominations(group, |state| state.fresh_forecast(group))
+        self.start_of(group).unwrap_or_else(|| {
+            let why = |state: &mut Self| state.waiting_as(group, None, &mut Protections::default());
+            Forecast::Waits(self.without_nominations(group, why))
+        })
     }
 
-    fn fresh_forecast(&mut self, group: GroupId) -> Forecast {
+    /// The forecast, unless it is to wait: the reasons cost more than the answer.
+    pub(crate) fn start_of(&mut self, group: GroupId) -> Option<Forecast> {
+        match self.store.groups[group].standing.below_minimum {
+            true => self.without_nominations(group, |state| state.try_to_start(group)),
+            false => Some(Forecast::Running),
+        }
+    }
+
+    fn try_to_start(&mut self, group: GroupId) -> Option<Forecast> {
         let mut request = Request::of(self, group);
         let decision = (!request.is_barred(self))
             .then(|| decide(self, &mut Scouts::default(), &mut request, None));
         match decision {
-            Some(Decision::Bind(admitted)) => Forecast::Starts(self.bindings_of(group, &admitted)),
+            Some(Decision::Bind(admitted)) => {
+                Some(Forecast::Starts(self.bindings_of(group, &admitted)))
+            }
             Some(Decision::Nominate(admitted, victims)) => {
                 let claimant = Some(self.store.groups[group].name.clone());
                 let eviction = |victim: &crate::evict::Victim| {
@@ -39,9 +48,10 @@ impl State {
                 let mut evictions: Vec<_> = victims.iter().filter_map(eviction).collect();
                 evictions.sort_by(|a, b| a.victim.order().cmp(&b.victim.order()));
                 spare(self, &victims);
-                Forecast::Nominated { nominations: self.bindings_of(group, &admitted), evictions }
+                let nominations = self.bindings_of(group, &admitted);
+                Some(Forecast::Nominated { nominations, evictions })
             }
-            _ => Forecast::Waits(self.waiting_as(group, None, &mut Protections::default())),
+            _ => None,
         }
     }
 

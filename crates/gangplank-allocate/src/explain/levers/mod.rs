@@ -61,6 +61,10 @@ impl Lever {
         Self { estimate: Some(Box::new(estimate)), ..self }
     }
 
+    pub(super) fn has_estimate(&self) -> bool {
+        self.estimate.is_some()
+    }
+
     pub(super) fn guess(&self, reasons: &[Reason]) -> u64 {
         self.estimate.as_ref().map_or(self.most, |estimate| estimate(reasons).min(self.most))
     }

@@ -1,7 +1,7 @@
 //! Waiting for what is in the way to leave.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, BinaryHeap, HashMap};
 
 use gangplank_model::Name;
 
@@ -17,29 +17,43 @@ pub(in crate::explain) fn other_groups(scheduler: &Scheduler, subject: &Subject)
     let holders = holders.map(|holder| holder.group.clone());
     let in_queues: Vec<_> = holders.take(LONGEST_LIST).filter(|g| seen.insert(g.clone())).collect();
 
-    let mut missing: Vec<_> =
-        subject.kinds.iter().map(|k| k.needed.saturating_sub(k.fit())).collect();
-    let (mut on_nodes, mut enough) = (Vec::new(), None);
-    for at in nearest_first(scheduler, subject) {
-        if on_nodes.len() >= LONGEST_LIST {
-            break;
-        }
-        for (kind, missing) in subject.kinds.iter().zip(&mut missing) {
-            *missing = missing.saturating_sub(gain(kind, at));
-        }
-        let groups = scheduler.groups_on(&subject.kinds[0].spots[at].node.name);
-        on_nodes.extend(groups.into_iter().filter(|group| seen.insert(group.clone())));
-        if missing.iter().all(|&pods| pods == 0) {
-            enough.get_or_insert(on_nodes.len() as u64);
-        }
-    }
+    let (on_nodes, enough) = in_the_way(scheduler, subject, seen);
     let ending = |groups: Vec<Name>| {
         Lever::pick(groups.into_iter().map(|group| Change::WaitFor { groups: vec![group] }))
     };
-    let on_nodes = ending(on_nodes).estimated(move |_| enough.unwrap_or(u64::MAX));
+    let on_nodes = ending(on_nodes).estimated(move |_| enough);
     let pods = subject.status.min_member.into();
     // Ending a group of its own queue may free both quota and nodes, so the others are spared first.
     movable([on_nodes, ending(in_queues).estimated(move |_| pods)])
+}
+
+/// The groups on the nodes to clear, and after how many of them enough pods should fit.
+fn in_the_way(
+    scheduler: &Scheduler,
+    subject: &Subject,
+    mut seen: BTreeSet<Name>,
+) -> (Vec<Name>, u64) {
+    let kinds = &subject.kinds;
+    let homes: Vec<_> = kinds.iter().map(|kind| nearness(scheduler, subject, kind)).collect();
+    let mut orders: Vec<_> =
+        kinds.iter().zip(&homes).map(|(kind, homes)| nearest_first(kind, homes)).collect();
+    let mut missing: Vec<_> =
+        kinds.iter().map(|kind| kind.needed.saturating_sub(kind.fit())).collect();
+    let (mut groups, mut enough) = (Vec::new(), None);
+    // Each kind that is short gets its room, and after that they take turns.
+    for turn in (0..kinds.len()).cycle() {
+        let short = missing.iter().position(|&pods| pods > 0);
+        let kind = short.unwrap_or(turn);
+        let Some(at) = orders[kind].next().filter(|_| groups.len() < LONGEST_LIST) else { break };
+        let gained = gain(&kinds[kind], at);
+        missing[kind] = if gained == 0 { 0 } else { missing[kind].saturating_sub(gained) };
+        let here = scheduler.groups_on(&kinds[kind].spots[at].node.name);
+        groups.extend(here.into_iter().filter(|group| seen.insert(group.clone())));
+        if missing.iter().all(|&pods| pods == 0) {
+            enough.get_or_insert(groups.len() as u64);
+        }
+    }
+    (groups, enough.unwrap_or(u64::MAX))
 }
 
 /// The other groups' terminating pods, those on the nodes of its nomination first.
@@ -58,27 +72,14 @@ fn gain(kind: &Kind, at: usize) -> u32 {
     if spot.is_eligible() { kind.fit_when_empty(&spot.node).saturating_sub(spot.fit) } else { 0 }
 }
 
-/// The positions of all nodes, in the order in which to clear them for the pods most in need.
-fn nearest_first(scheduler: &Scheduler, subject: &Subject) -> Vec<usize> {
-    let neediest = subject.kinds.iter().min_by_key(|k| Reverse(k.needed.saturating_sub(k.fit())));
-    let Some(kind) = neediest else { return Vec::new() };
-    let nearness = nearness(scheduler, subject, kind);
-    let key = |at: usize| {
-        let useless = subject.kinds.iter().all(|kind| gain(kind, at) == 0);
-        let spot = &kind.spots[at];
+/// The positions of all nodes, in the order in which to clear them for one kind of pod.
+fn nearest_first(kind: &Kind, homes: &[Option<Home>]) -> impl Iterator<Item = usize> {
+    let merits = kind.spots.iter().enumerate().map(|(at, spot)| {
         let gained = gain(kind, at);
-        (
-            useless,
-            gained == 0,
-            Reverse(nearness.get(at)),
-            spot.distance,
-            Reverse(gained),
-            &spot.node.name,
-        )
-    };
-    let mut order: Vec<_> = (0..kind.spots.len()).collect();
-    order.sort_by_cached_key(|&at| key(at));
-    order
+        (gained > 0, homes.get(at), Reverse(spot.distance), gained, Reverse(at))
+    });
+    let mut merits: BinaryHeap<_> = merits.collect();
+    std::iter::from_fn(move || merits.pop().map(|(.., Reverse(at))| at))
 }
 
 /// How good a home a domain is for a group that must lie in one. The fields rank in order.
