@@ -43,11 +43,7 @@ pub(crate) fn waits(world: &World, scheduler: &Scheduler) -> Verdict {
         if decidable {
             ensure!(!world.can_start(gang), "refused a gang that fits: {waiting}");
             ensure!(!released.can_start(gang), "did not nominate a gang that will fit: {waiting}");
-            // With sub-groups, filling the minimum in order may take more pods than the fewest.
-            let pending = world.pods_of(gang).filter(|pod| is_waiting(pod)).count();
-            if let [members] = &world.minimums(gang)[..]
-                && (gang.group.sub_groups.is_empty() || members.len() == pending)
-            {
+            if let [members] = &world.minimums(gang)[..] {
                 Figures { world, gang, members, need: request_of(members.iter().copied()) }
                     .check(waiting)?;
             }

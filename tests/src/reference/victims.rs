@@ -28,8 +28,8 @@ impl World {
         let reclaims = victims.iter().any(|pod| self.gang_of(pod).unwrap().queue() != gang.queue());
         after.minimums(gang).iter().any(|members| {
             let need = request_of(members.iter().copied());
-            (!reclaims || after.has_claim(gang, need, deserved))
-                && after.quota_allows(gang, need)
+            after.quota_allows(gang, need)
+                && (!reclaims || self.released().has_claim(gang, need, deserved))
                 && after.can_place(members, Scope::ALL)
         })
     }
@@ -99,30 +99,40 @@ impl World {
         victims.iter().try_for_each(|pod| self.may_take(gang, pod))?;
         self.may_lose(victims)?;
         let shared = |queue: &Queue| self.lineage(gang.queue()).any(|own| own.name == queue.name);
-        for queue in self.queues.values().filter(|queue| !shared(queue)) {
-            let mut units = self.victim_units(victims);
-            units.retain(|unit| {
-                self.gangs_in(queue).any(|g| unit[0].group.as_ref() == Some(g.name()))
-            });
-            let mut units: Vec<_> = units.into_iter().map(request_of).collect();
-            let held = self.sum_in(queue, |pod| is_live(pod) || pod.nominated_node.is_some());
-            let deserved = Vector::of(&deserved[&queue.name]);
-            let taken: Vector = units.iter().copied().sum();
-            let above = |held: Vector, used: Vector| {
-                measured(queue).filter(move |&at| used.0[at] > 0 && held.0[at] > deserved.0[at])
+        let taken_from = |queue: &Queue| {
+            self.sum_in(queue, |pod| victims.iter().any(|victim| victim.name == pod.name))
+        };
+        let held_by =
+            |queue: &Queue| self.sum_in(queue, |pod| is_live(pod) || pod.nominated_node.is_some());
+        let leaves = self.queues.values().filter(|queue| self.children(queue).next().is_none());
+        for leaf in leaves.filter(|queue| !shared(queue)) {
+            let (held, taken) = (held_by(leaf), taken_from(leaf));
+            let borrowed = |queue: &Queue, held: Vector, used: Vector| -> Vec<_> {
+                let deserved = Vector::of(&deserved[&queue.name]);
+                measured(queue)
+                    .filter(|&at| used.0[at] > 0 && held.0[at] > deserved.0[at])
+                    .collect()
             };
-            let unmet = self.guarantee(queue) - (held - taken);
-            let spared = above(held, taken).all(|at| unmet.0[at] == 0);
-            ensure!(spared, "took a queue below its guarantee: {}", queue.name);
-            if self.children(queue).next().is_some() {
-                continue;
+            for queue in self.lineage(&leaf.name).filter(|queue| !shared(queue)) {
+                let unmet = self.guarantee(queue) - (held_by(queue) - taken_from(queue));
+                let guarded =
+                    [borrowed(leaf, held, taken), borrowed(queue, held_by(queue), taken)].concat();
+                ensure!(
+                    guarded.iter().all(|&at| unmet.0[at] == 0),
+                    "took a queue below its guarantee: {}",
+                    queue.name
+                );
             }
+            let mut units = self.victim_units(victims);
+            units.retain(|unit| leaf.name == self.gang_of(unit[0]).unwrap().queue());
+            let mut units: Vec<_> = units.into_iter().map(request_of).collect();
             // Undo the evictions from the last: each found the queue above its share.
             let mut left = held - taken;
-            while let Some(at) = units.iter().position(|&u| above(left + u, u).next().is_some()) {
+            while let Some(at) = units.iter().position(|&u| !borrowed(leaf, left + u, u).is_empty())
+            {
                 left = left + units.swap_remove(at);
             }
-            ensure!(units.is_empty(), "reclaimed from a queue within its share: {}", queue.name);
+            ensure!(units.is_empty(), "reclaimed from a queue within its share: {}", leaf.name);
         }
         Ok(())
     }

@@ -11,9 +11,10 @@ use smallvec::SmallVec;
 pub(crate) use offers::Request;
 pub(crate) use selection::Selection;
 
+use crate::RuleKind;
 use crate::ids::{PodId, Rank, Sum};
 use crate::pack::{Budget, Verdict};
-use crate::place::{Gang, Outlook, Ranking, Take, Takes, place};
+use crate::place::{Enforced, Gang, Outlook, Ranking, Take, Takes, place};
 use crate::quota::{Ask, Objection};
 use crate::state::State;
 use crate::store::{Status, View};
@@ -94,7 +95,9 @@ impl Request {
     ) -> Option<Admitted> {
         let is_allowed = self.is_within_quota(state, &promise.selection, outlook);
         let mut budget = is_allowed.then(|| self.budget(state))?;
-        let Verdict::Found(takes) = place(state, &promise.gang, outlook, &mut budget) else {
+        // Its spread held when it was nominated, and every pod since has counted it as placed.
+        let outlook = Outlook { rules: Enforced::AllBut(RuleKind::Spread), ..outlook.clone() };
+        let Verdict::Found(takes) = place(state, &promise.gang, &outlook, &mut budget) else {
             return None;
         };
         Some(Admitted { takes, pods: promise.pods.iter().copied().collect() })

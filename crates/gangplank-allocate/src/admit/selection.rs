@@ -111,7 +111,65 @@ impl Request {
                 tally.add(at, tally.owed.total);
             }
         }
+        if tally.owed.is_paid() && !self.roster.parts.is_empty() {
+            self.trim(&mut tally.counts);
+        }
         tally.owed.is_paid().then_some(tally.counts)
+    }
+
+    /// A whole sub-group can overshoot the minimum. This drops what it made needless, the last first.
+    fn trim(&self, counts: &mut Selection) {
+        let mut spare =
+            Owed { total: counts.iter().sum::<u32>() - self.owed.total, ..Owed::default() };
+        if spare.total == 0 {
+            return;
+        }
+        (spare.tasks, spare.parts) =
+            (smallvec![0; self.owed.tasks.len()], vec![0; self.owed.parts.len()]);
+        let mut runs = Vec::new();
+        let mut start = 0;
+        for members in self.offers.chunk_by(|a, b| a.part == b.part) {
+            let run = start..start + members.len();
+            start = run.end;
+            let added: u32 = counts[run.clone()].iter().sum();
+            let opened = members[0]
+                .part
+                .map(|part| self.roster.parts[part])
+                .filter(|part| part.lacking > 0 && added > 0);
+            run.clone().for_each(|at| spare.tasks[self.offers[at].task] += counts[at]);
+            opened.iter().for_each(|part| spare.parts[part.policy] += 1);
+            runs.push((run, added, opened));
+        }
+        let have = spare.tasks.iter_mut().chain(&mut spare.parts);
+        have.zip(self.owed.tasks.iter().chain(&self.owed.parts))
+            .for_each(|(have, owed)| *have -= owed);
+        for (run, added, opened) in runs.into_iter().rev() {
+            let of_task = |task| {
+                run.clone()
+                    .filter(|&at| self.offers[at].task == task)
+                    .map(|at| counts[at])
+                    .sum::<u32>()
+            };
+            let mut tasks = self.offers[run.clone()].iter().map(|offer| offer.task);
+            let mut loose = added;
+            if let Some(part) = opened {
+                if added <= spare.total
+                    && spare.parts[part.policy] > 0
+                    && tasks.all(|task| of_task(task) <= spare.tasks[task])
+                {
+                    spare.parts[part.policy] -= 1;
+                } else {
+                    loose -= part.lacking;
+                }
+            }
+            for at in run.rev() {
+                let of_task = &mut spare.tasks[self.offers[at].task];
+                let dropped = counts[at].min(loose).min(spare.total).min(*of_task);
+                for count in [&mut counts[at], &mut loose, &mut spare.total, of_task] {
+                    *count -= dropped;
+                }
+            }
+        }
     }
 
     /// Whether these pods make up the minimum, with no sub-group begun and left short.

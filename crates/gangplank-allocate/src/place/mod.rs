@@ -85,6 +85,7 @@ pub(crate) struct Outlook {
 pub(crate) enum Enforced {
     All,
     Only(RuleKind),
+    AllBut(RuleKind),
     None,
 }
 

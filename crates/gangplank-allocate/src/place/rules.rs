@@ -61,6 +61,7 @@ impl Trial<'_> {
         let State { store, hooks, timers, .. } = &*self.state;
         let enforces = |kind: RuleKind| match &self.outlook.rules {
             Enforced::Only(only) => *only == kind,
+            Enforced::AllBut(spared) => *spared != kind,
             rules => *rules == Enforced::All,
         };
         let mut tests = Tests { feeds: links.feeds.clone(), ..Tests::default() };
@@ -80,7 +81,7 @@ impl Trial<'_> {
             let nodes = bars.into_iter().flatten().filter_map(|bar| store.nodes.find(&bar.node));
             tests.barred.extend(nodes.filter_map(|node| store.nodes[node].rank));
             tests.hooks = match &self.outlook.rules {
-                Enforced::All => 0..hooks.filters.len(),
+                Enforced::All | Enforced::AllBut(_) => 0..hooks.filters.len(),
                 Enforced::Only(RuleKind::Hook(name)) => {
                     let at = hooks.filters.iter().position(|filter| *name == filter.name());
                     at.map_or(0..0, |at| at..at + 1)
