@@ -19,6 +19,9 @@ const SPARE_LISTS: usize = 6;
 pub(crate) struct Way {
     /// When enough of them will have ended, or [`Time::MAX`] if that is not known.
     pub clear_at: Time,
+    /// The same for all of them whose end is known. Nodes are chosen by this: in simulation, it
+    /// gives shorter waits than reserving the first gap to open on a node that stays busy.
+    drained_at: Time,
     pub pods: u32,
 }
 
@@ -46,8 +49,11 @@ impl Way {
             });
             short.is_empty()
         };
-        let clear_at = ending.into_iter().find(is_enough).map_or(Time::MAX, |(end, _)| end);
-        Self { clear_at: if pods == 0 { Time::MIN } else { clear_at }, pods }
+        let ends = ending.iter().copied().find(is_enough).zip(ending.last());
+        let unknown = if pods == 0 { Time::MIN } else { Time::MAX };
+        let (clear_at, drained_at) =
+            ends.map_or((unknown, unknown), |(first, last)| (first.0, last.0));
+        Self { clear_at, drained_at, pods }
     }
 }
 
@@ -58,7 +64,7 @@ impl Trial<'_> {
         let mut wanted = Row::default();
         wanted.give(&self.shapes[shape].request, count);
         let way = Way::to(self.state, rank, &wanted);
-        (way.clear_at.as_millis(), way.pods.into())
+        (way.drained_at.as_millis(), way.pods.into())
     }
 
     fn soonest_key(&self, shape: usize, rank: Rank) -> Option<Key> {
