@@ -78,7 +78,8 @@ fn a_bad_row_is_an_error_with_its_line() {
         (timed("0,NaN,8"), 2, "duration is \"NaN\""),
         (timed("1700000000000,1,8"), 2, "seconds from 0"),
         (timed("01/02/2024 10:00,1,8"), 2, "a date as in"),
-        (timed("2024-01-02 10:00,1,8\n20240102,1,8"), 3, "in every row"),
+        (timed("2024-01-02 10:00,1,8\n20240102,1,8"), 3, "a date as in"),
+        ("timestamp,duration,num_gpus\n43017.29,1,1\n".into(), 2, "a date as in"),
         (alibaba("1,1,2,500"), 2, "1000 for several GPUs"),
         (alibaba("1.5,1,1,500"), 2, "cpu_milli is \"1.5\""),
     ] {

@@ -50,6 +50,7 @@ fn read_jobs(
     builder: &mut Builder,
     [gpus, submitted, queue]: [&'static str; 3],
 ) -> Result<(), CsvError> {
+    let is_philly = submitted == "timestamp";
     let timed = sheet.has(submitted) || sheet.has("duration");
     let (submitted, duration) = (sheet.column(submitted, timed)?, sheet.column("duration", timed)?);
     let (queue, name) = (sheet.column(queue, false)?, sheet.column("name", false)?);
@@ -60,7 +61,8 @@ fn read_jobs(
         cpu: sheet.column("cpu", false)?,
         memory: sheet.column("memory", false)?,
     };
-    let mut dated = None;
+    // A number under Philly's title is a spreadsheet's count of days, not seconds.
+    let mut dated = is_philly.then_some(true);
     sheet.for_each_row(|row| {
         let whole = |row: &Sheet<'_>, column| row.integer(column, "a whole number of 32 bits");
         builder.add(Entry {
@@ -96,7 +98,7 @@ fn moment(row: &Sheet<'_>, column: Column, dated: &mut Option<bool>) -> Result<i
     };
     // Eight digits are a date to the parser, and seconds to anyone else.
     let time = time.ok().filter(|_| text.contains('-'));
-    let expected = "a date as in 2026-03-01 09:30:00, or else seconds in every row";
+    let expected = "a date as in 2026-03-01 09:30:00";
     time.map(Timestamp::as_millisecond).ok_or_else(|| row.bad_cell(column, expected))
 }
 

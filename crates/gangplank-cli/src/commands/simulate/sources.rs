@@ -78,6 +78,7 @@ impl Sources {
 }
 
 fn read<T>(path: &Path, parse: fn(&[u8]) -> Result<T, CsvError>) -> Result<T> {
-    let bytes = input::contents(path).with_context(|| format!("cannot read {}", path.display()))?;
-    parse(&bytes).with_context(|| path.display().to_string())
+    let name = if path == "-" { "<stdin>".into() } else { path.to_string_lossy() };
+    let bytes = input::contents(path).with_context(|| format!("cannot read {name}"))?;
+    parse(&bytes).with_context(|| name.into_owned())
 }
