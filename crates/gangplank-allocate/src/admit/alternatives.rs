@@ -56,8 +56,9 @@ impl Odometer<'_> {
         owed.is_paid() || !roster.parts.is_empty()
     }
 
-    /// Lowers the last offer before `end` that has pods, and refills those after it.
-    fn turn(&mut self, mut end: usize, budget: &mut Budget) -> bool {
+    /// Lowers the last offer that has pods, and refills those after it.
+    fn turn(&mut self, budget: &mut Budget) -> bool {
+        let mut end = self.counts.len();
         while let Some(at) = self.counts[..end].iter().rposition(|&count| count > 0) {
             self.counts[at] -= 1;
             let is_enough = self.fill(at + 1);
@@ -114,18 +115,17 @@ impl Request {
         let (mut any_unknown, mut goes_on) =
             (false, odometer.fill(0) && odometer.could_be_enough(0));
         while goes_on {
-            let mut end = self.offers.len();
             if self.is_minimum(&odometer.counts) {
                 match self.admit_charged(state, &odometer.counts, outlook, budget) {
                     Verdict::Impossible if is_monotone => {
-                        end = self.failing_prefix(state, &odometer.counts, outlook, budget)
+                        self.cut_to_failing(state, &mut odometer.counts, outlook, budget);
                     }
                     Verdict::Impossible => {}
                     Verdict::Unknown => any_unknown = true,
                     found => return found,
                 }
             }
-            goes_on = odometer.turn(end, budget);
+            goes_on = odometer.turn(budget);
         }
         Verdict::exhausted(any_unknown || budget.0 == 0)
     }
@@ -141,24 +141,31 @@ impl Request {
         self.admit_these(state, counts, outlook, budget)
     }
 
-    /// How many of the first offers are enough to fail.
-    fn failing_prefix(
+    /// Cuts a selection to the fewest of its first pods that fail.
+    fn cut_to_failing(
         &self,
         state: &mut State,
-        counts: &Selection,
+        counts: &mut Selection,
         outlook: &Outlook,
         budget: &mut Budget,
-    ) -> usize {
-        let (mut passing, mut failing) = (0, counts.len());
+    ) {
+        let first = |mut pods: u32| -> Selection {
+            let take = |&count: &u32| {
+                let taken = count.min(pods);
+                pods -= taken;
+                taken
+            };
+            counts.iter().map(take).collect()
+        };
+        let (mut passing, mut failing) = (0, counts.iter().sum::<u32>());
         while failing - passing > 1 {
-            let (mut prefix, length) = (counts.clone(), usize::midpoint(passing, failing));
-            prefix[length..].fill(0);
-            match self.admit_charged(state, &prefix, outlook, budget) {
-                Verdict::Impossible => failing = length,
-                _ => passing = length,
+            let pods = u32::midpoint(passing, failing);
+            match self.admit_charged(state, &first(pods), outlook, budget) {
+                Verdict::Impossible => failing = pods,
+                _ => passing = pods,
             }
         }
-        failing
+        *counts = first(failing);
     }
 
     fn most_alone(&self, state: &mut State, at: usize, outlook: &Outlook) -> u32 {

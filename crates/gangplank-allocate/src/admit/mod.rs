@@ -11,13 +11,13 @@ use smallvec::SmallVec;
 pub(crate) use offers::Request;
 pub(crate) use selection::Selection;
 
-use crate::RuleKind;
 use crate::ids::{PodId, Rank, Sum};
 use crate::pack::{Budget, Verdict};
-use crate::place::{Enforced, Gang, Outlook, Ranking, Take, Takes, place};
+use crate::place::{Enforced, Gang, Gauge, Outlook, Ranking, Take, Takes, place};
 use crate::quota::{Ask, Objection};
 use crate::state::State;
 use crate::store::{Status, View};
+use crate::{Placement, RuleKind};
 
 /// Pods that may start, and where.
 #[derive(Debug)]
@@ -108,6 +108,29 @@ impl Request {
         let mut budget = self.budget(state);
         self.extras().into_iter().find_map(|extra| {
             match self.admit_these(state, &self.select_extra(extra)?, outlook, &mut budget) {
+                Verdict::Found(admitted) => Some(admitted),
+                _ => None,
+            }
+        })
+    }
+
+    /// Many pods above the minimum, each just where [`Self::admit_one_more`] would put it in turn.
+    pub(crate) fn admit_a_run(&self, state: &mut State, outlook: &Outlook) -> Option<Admitted> {
+        let ([offer], []) = (&self.offers[..], &self.roster.parts[..]) else { return None };
+        // Each pod has a say in the next one's domain, and in the mix that stranding is judged by.
+        let is_independent = state.store.groups[self.group].topology().is_none()
+            && state.config.placement != Placement::LeastStranded;
+        let outlook = is_independent.then(|| Outlook { keeps_order: true, ..outlook.clone() })?;
+        let room = Gauge::new(state, offer.cohorts[0], offer.available, outlook.bearer)
+            .total(state, outlook.room);
+        let halves = std::iter::successors(Some(room), |count| Some(count / 2));
+        halves.take_while(|&count| count > 1).find_map(|count| {
+            match self.admit_these(
+                state,
+                &Selection::from_slice(&[count]),
+                &outlook,
+                &mut Budget(0),
+            ) {
                 Verdict::Found(admitted) => Some(admitted),
                 _ => None,
             }

@@ -75,15 +75,17 @@ pub(crate) struct Line {
     /// The leaves that have had groups in this pass.
     leaves: Vec<QueueId>,
     last_leaf: QueueId,
+    pub(super) length: usize,
 }
 
 impl Line {
-    /// A group in a queue that is closed, missing or no leaf has no turn.
+    /// Makes a place for a group. One in a queue that is closed, missing or no leaf has no turn.
     #[inline]
     fn level_of(&mut self, state: &State, group: GroupId) -> Option<&mut Level> {
         let queue = Some(state.store.groups[group].queue)
             .filter(|&q| state.quota.branch(q).barriers.is_empty())?;
         let level = &mut self.levels[queue.index()];
+        self.length += 1;
         if level.is_empty() && self.leaves.last() != Some(&queue) {
             self.leaves.push(queue);
         }
@@ -170,6 +172,7 @@ impl Line {
         let is_late =
             latecomers.peek().is_some_and(|late| groups.last().is_none_or(|first| late.0 < *first));
         let turn = if is_late { latecomers.pop()?.0 } else { groups.pop()? };
+        self.length -= 1;
         Some(turn.group)
     }
 

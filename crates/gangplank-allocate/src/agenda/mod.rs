@@ -142,6 +142,10 @@ impl Agenda {
         self.line.order_queues(state);
     }
 
+    pub(crate) fn is_line_empty(&self) -> bool {
+        self.line.length == 0
+    }
+
     /// Puts a group that has just started back in line for its other pods.
     pub(crate) fn line_up(&mut self, state: &State, group: GroupId) {
         self.line.push(state, group);

@@ -218,7 +218,11 @@ impl Cycle<'_> {
         let has_started = if standing.below_minimum {
             self.start(&mut request, bearer)
         } else {
-            let extra = request.admit_one_more(self.state, &Outlook::of(View::Now, bearer));
+            let outlook = Outlook::of(View::Now, bearer);
+            // With nobody else in line, all its turns would come in a row.
+            let is_alone = self.agenda.is_line_empty() && self.is_plain(&request);
+            let run = is_alone.then(|| request.admit_a_run(self.state, &outlook)).flatten();
+            let extra = run.or_else(|| request.admit_one_more(self.state, &outlook));
             extra.map(|admitted| self.bind(group, &admitted)).is_some()
         };
         let standing = self.state.store.groups[group].standing;

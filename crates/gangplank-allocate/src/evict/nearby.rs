@@ -154,6 +154,9 @@ impl Scouts {
         /// After so many nodes whose pods may not be taken, a limit has most likely been reached.
         const PATIENCE: usize = 32;
         let Some((gauge, _)) = sweep.meter.clone() else { return Verdict::Unknown };
+        if (Gauge { bearer: None, ..gauge.clone() }).total(sweep.state, View::Empty) < gauge.count {
+            return Verdict::Impossible;
+        }
         let mut scout = self.scout(sweep.state, rights, &gauge);
         let (mut drawn, mut nodes) = (HashSet::default(), Nodes::new());
         let (mut taking, mut refusals) = (Taking::default(), 0);

@@ -1,6 +1,6 @@
 //! The nodes split into domains by the value of a label.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 use gangplank_model::{Name, Node, NodeRules};
@@ -41,6 +41,9 @@ pub(crate) struct Partition {
     pub domains: u32,
     /// Whether no domain has two nodes.
     pub is_per_node: bool,
+    /// Whether every node is in a domain.
+    pub is_total: bool,
+    areas: OnceLock<Vec<Area>>,
 }
 
 impl Partition {
@@ -55,7 +58,14 @@ impl Partition {
             *numbers.entry(value.as_str()).or_insert(next)
         });
         let of_node = of_node.collect();
-        Self { of_node, domains: numbers.len() as u32, is_per_node: numbers.len() == inside }
+        let (is_per_node, is_total) = (numbers.len() == inside, layout.nodes.len() == inside);
+        Self {
+            of_node,
+            domains: numbers.len() as u32,
+            is_per_node,
+            is_total,
+            areas: OnceLock::new(),
+        }
     }
 
     #[inline]
@@ -63,15 +73,14 @@ impl Partition {
         self.of_node.get(rank.index()).copied().filter(|&domain| domain != Self::OUTSIDE)
     }
 
-    /// These nodes by domain, in order of their first.
-    pub(crate) fn split(&self, ranks: impl Iterator<Item = Rank>) -> Vec<Area> {
-        let (mut positions, mut lists) = (HashMap::default(), Vec::<Vec<Rank>>::new());
-        for (domain, rank) in ranks.filter_map(|rank| Some((self.domain(rank)?, rank))) {
-            let at = *positions.entry(domain).or_insert(lists.len());
-            lists.resize_with(lists.len().max(at + 1), Vec::new);
-            lists[at].push(rank);
-        }
-        lists.iter_mut().for_each(|list| list.sort_unstable());
-        lists.into_iter().map(Area::from).collect()
+    /// The nodes of each domain.
+    pub(crate) fn areas(&self) -> &[Area] {
+        self.areas.get_or_init(|| {
+            let mut lists = vec![Vec::new(); self.domains as usize];
+            for rank in (0..self.of_node.len()).map(Rank::new) {
+                self.domain(rank).into_iter().for_each(|domain| lists[domain as usize].push(rank));
+            }
+            lists.into_iter().map(Area::from).collect()
+        })
     }
 }

@@ -6,9 +6,13 @@ use std::collections::BinaryHeap;
 use super::ranking::Key;
 use super::rules::Refusal;
 use super::stranded::Sample;
+use super::topology::narrowed;
 use super::{Ranking, Trial};
 use crate::Placement;
 use crate::index::{Query, Rule, Walk};
+
+/// After so many refusals in a row, it is worth asking which nodes a rule leaves at all.
+const PATIENCE: usize = 16;
 
 /// Nodes, best first. They are drawn from the walk only while it could still offer a better one.
 struct Candidates {
@@ -44,7 +48,7 @@ impl Trial<'_> {
         let one_by_one = has_tests
             || (self.outlook.ranking == Ranking::Policy
                 && self.state.config.placement != Placement::Pack);
-        let mut uneven = Vec::new();
+        let (mut uneven, mut refusals) = (Vec::new(), 0);
         while self.shapes[shape].left > 0 {
             let Some(key) = self.next_best(shape, &mut candidates) else {
                 return candidates.sample.is_some_and(|sample| sample.is_partial)
@@ -59,10 +63,18 @@ impl Trial<'_> {
                     uneven.push(Reverse(key));
                     continue;
                 }
+                (1.., Some(Refusal::Rule(rule))) => {
+                    refusals += 1;
+                    if refusals == PATIENCE {
+                        self.narrow(shape, rule, &mut candidates);
+                    }
+                    continue;
+                }
                 _ => continue,
             }
             let floors = if uneven.is_empty() { 0 } else { self.floor_sum() };
             self.take(shape, rank, count);
+            refusals = 0;
             if !one_by_one || self.shapes[shape].left == 0 {
                 continue;
             }
@@ -71,14 +83,33 @@ impl Trial<'_> {
             if !uneven.is_empty() && self.floor_sum() > floors {
                 candidates.seen.extend(uneven.drain(..));
             }
-            if candidates.is_ranked && has_tests && self.began_to_attract(shape, rank) {
+            if candidates.is_ranked && has_tests {
                 candidates.frontier.merit = self.best_merit(shape).unwrap_or_default();
+            }
+            if candidates.is_ranked && has_tests && self.began_to_attract(shape, rank) {
                 let seen = std::mem::take(&mut candidates.seen).into_iter();
                 candidates.seen =
                     seen.map(|old| Reverse(self.key(shape, old.0.order, &candidates))).collect();
             }
         }
         true
+    }
+
+    /// Walks only the nodes that a rule leaves, if those are few.
+    fn narrow(&mut self, shape: usize, rule: Rule, candidates: &mut Candidates) {
+        let Some(tests) = self.shapes[shape].tests.as_deref() else { return };
+        let is_binding = rule != Rule::Near || !self.may_go_first(tests);
+        let (view, most) = (self.outlook.neighbours, self.state.index.layout.nodes.len() / 8);
+        let mut of_rule = tests.required.iter().filter(|test| test.rule == rule && is_binding);
+        let Some(few) =
+            of_rule.find_map(|test| self.watch(test.watch).few_passing(view, rule, most))
+        else {
+            return;
+        };
+        let area = narrowed(self.shapes[shape].area.as_ref(), &few);
+        let own = self.shapes[shape].area.replace(area);
+        (candidates.walk, candidates.frontier.order) = (Some(self.walk(shape)), 0);
+        self.shapes[shape].area = own;
     }
 
     fn floor_sum(&self) -> u64 {

@@ -79,6 +79,8 @@ pub(crate) struct Outlook {
     pub rules: Enforced,
     pub topology: bool,
     pub ranking: Ranking,
+    /// Whether pods get their nodes in the order of choosing, and not in that of the names.
+    pub keeps_order: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -111,6 +113,7 @@ impl Outlook {
             bearer,
             rules,
             topology: true,
+            keeps_order: false,
             ranking,
         }
     }

@@ -1,6 +1,6 @@
 //! The ladder from a greedy pass to an exact search, for shapes whose areas are settled.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 use super::Trial;
@@ -133,17 +133,16 @@ impl Trial<'_> {
             .collect();
         let Some(&first) = members.first() else { return Verdict::Unknown };
         let mut walk = self.walk(first);
-        let fitting = std::iter::from_fn(|| self.state.index.next(&self.state.store, &mut walk));
-        let fitting: Vec<_> = fitting.map(Query::rank).collect();
-        let partition = self.watch(watch).partition.clone();
-        let mut domains: HashMap<_, _> =
-            (partition.split(self.state.index.layout.ranks()).into_iter())
-                .map(|area| (partition.domain(area[0]), area))
-                .collect();
+        let (partition, mut tried) = (self.watch(watch).partition.clone(), HashSet::default());
         let mut verdict = Verdict::Impossible;
-        for area in fitting.into_iter().filter_map(|rank| domains.remove(&partition.domain(rank))) {
+        while let Some(order) = self.state.index.next(&self.state.store, &mut walk) {
+            let Some(domain) = partition.domain(Query::rank(order)).filter(|&d| tried.insert(d))
+            else {
+                continue;
+            };
+            let area = &partition.areas()[domain as usize];
             for (&at, (own, tests)) in members.iter().zip(&saved) {
-                self.shapes[at].area = Some(narrowed(own.as_ref(), &area));
+                self.shapes[at].area = Some(narrowed(own.as_ref(), area));
                 self.shapes[at].tests.clone_from(tests);
                 self.shapes[at].tests.iter_mut().for_each(|tests| tests.gathered.push(watch));
             }

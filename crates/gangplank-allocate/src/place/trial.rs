@@ -242,7 +242,9 @@ impl<'a> Trial<'a> {
     #[inline]
     pub(super) fn takes(&self) -> Takes {
         let mut takes = Takes::from_slice(&self.takes);
-        takes.sort_by_key(|take| (take.shape, take.rank));
+        if takes.len() > 1 && !self.outlook.keeps_order {
+            takes.sort_by_key(|take| (take.shape, take.rank));
+        }
         takes
     }
 }

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::subject::{Question, Rule, Tag};
 use crate::ids::{CohortId, Rank};
-use crate::index::Partition;
+use crate::index::{Area, Partition};
 use crate::store::{Lane, Store, View};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -134,6 +134,25 @@ impl Watch {
     #[inline]
     pub(crate) fn total(&self, view: View, rule: Rule) -> u32 {
         self.totals[Self::side_of(rule)].seen(view, rule)
+    }
+
+    /// The few nodes that can pass a rule about whole domains, if so few are left.
+    pub(crate) fn few_passing(&self, view: View, rule: Rule, most: usize) -> Option<Area> {
+        let is_occupied =
+            |(_, counts): &(&u32, &[Counts; 2])| counts[Self::side_of(rule)].seen(view, rule) > 0;
+        let occupied =
+            (self.domains.len() <= most).then(|| self.domains.iter().filter(is_occupied))?;
+        if rule != Rule::Near {
+            let is_full =
+                self.partition.is_total && occupied.count() == self.partition.domains as usize;
+            return is_full.then(Area::default);
+        }
+        let areas = occupied.map(|(&domain, _)| &self.partition.areas()[domain as usize]);
+        let is_few = areas.clone().map(|area| area.len()).sum::<usize>() <= most;
+        let mut nodes: Vec<_> =
+            is_few.then(|| areas.flat_map(|area| area.iter().copied()).collect())?;
+        nodes.sort_unstable();
+        Some(nodes.into())
     }
 
     /// The count of the emptiest domain, and a number that at least so many domains have.
