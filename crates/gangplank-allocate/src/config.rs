@@ -69,6 +69,24 @@ impl Config {
         Self { reserve_after, ..self }
     }
 
+    /// Sets how long a reservation lasts without progress.
+    #[must_use]
+    pub fn reservation_lapse(self, reservation_lapse: Duration) -> Self {
+        Self { reservation_lapse, ..self }
+    }
+
+    /// Sets how long a terminating pod is waited for.
+    #[must_use]
+    pub fn release_timeout(self, release_timeout: Duration) -> Self {
+        Self { release_timeout, ..self }
+    }
+
+    /// Sets the most steps that the search for one gang may take.
+    #[must_use]
+    pub fn search_steps(self, search_steps: u64) -> Self {
+        Self { search_steps, ..self }
+    }
+
     pub(crate) fn evicts(&self) -> bool {
         self.preempt || self.reclaim
     }

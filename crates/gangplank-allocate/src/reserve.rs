@@ -1,4 +1,4 @@
-//! Chooses the room to keep for an overdue group, and lets go of it when that leads nowhere.
+//! Chooses the nodes to keep for an overdue group, and lets go of them when that leads nowhere.
 
 use std::collections::BTreeMap;
 
@@ -34,7 +34,7 @@ pub(crate) fn is_contested(state: &mut State, filter: FilterId) -> bool {
     }
     let nodes = state.reserved.claims.iter().flat_map(|claim| &claim.nodes);
     nodes
-        .filter_map(|(node, _)| state.store.nodes[*node].rank)
+        .filter_map(|node| state.store.nodes[*node].rank)
         .any(|rank| members.binary_search(&rank).is_ok())
 }
 
@@ -80,7 +80,7 @@ pub(crate) fn reserve(state: &mut State, request: &Request, now: Time) -> Outcom
     }
     streak.best = Some(best);
     let group = &state.store.groups[request.group];
-    let nodes = kept.into_iter().map(|(rank, kept)| (state.index.layout.id(rank), kept)).collect();
+    let nodes = kept.into_keys().map(|rank| state.index.layout.id(rank)).collect();
     let (holder, priority) = (group.name.clone(), group.standing.priority);
     state
         .reserved

@@ -6,6 +6,7 @@
 use smallvec::smallvec;
 
 use super::{Admitted, Request, Selection};
+use crate::ids::Sum;
 use crate::pack::{Budget, Verdict};
 use crate::place::{Gauge, Outlook};
 use crate::state::State;
@@ -17,6 +18,13 @@ struct Odometer<'a> {
     /// For each offer of an untouched sub-group, the same offer of the like sub-group just before.
     twins: Vec<Option<usize>>,
     counts: Selection,
+    limits: Vec<Limit>,
+}
+
+/// The most of one resource that there is, and the offers by what each pod asks of it.
+struct Limit {
+    most: u128,
+    smallest_first: Vec<(u64, usize)>,
 }
 
 impl Odometer<'_> {
@@ -68,6 +76,7 @@ impl Odometer<'_> {
             end = match self.first_short_part() {
                 _ if !is_enough || !self.could_be_enough(at) => at,
                 Some(end) => end,
+                None if !self.could_fit(at + 1) => at + 1,
                 None => return true,
             };
         }
@@ -78,6 +87,20 @@ impl Odometer<'_> {
     fn could_be_enough(&self, fixed: usize) -> bool {
         let pods = self.counts[..=fixed].iter().chain(&self.most[fixed + 1..]);
         pods.map(|&count| u64::from(count)).sum::<u64>() >= self.request.owed.total.into()
+    }
+
+    /// Whether the first `fixed` offers as they are, and the smallest pods of the rest, fit in sum.
+    fn could_fit(&self, fixed: usize) -> bool {
+        let lacking = self.request.owed.total.saturating_sub(self.counts[..fixed].iter().sum());
+        self.limits.iter().all(|limit| {
+            let mut lacking = lacking;
+            let amounts = limit.smallest_first.iter().map(|&(each, at)| {
+                let count = if at < fixed { self.counts[at] } else { self.most[at].min(lacking) };
+                lacking -= if at < fixed { 0 } else { count };
+                u128::from(each) * u128::from(count)
+            });
+            amounts.sum::<u128>() <= limit.most
+        })
     }
 
     /// The end of the first sub-group that is begun and not whole.
@@ -104,16 +127,13 @@ impl Request {
             request: self,
             most,
             twins: self.twins(),
+            limits: self.limits(state, outlook),
             counts: smallvec![0; self.offers.len()],
         };
         // Where a pod can let another in, pods that fail alone may yet succeed with more.
-        let opens = |offer: &super::offers::Offer| {
-            let links = state.index.rules.links(offer.cohorts[0]);
-            links.is_some_and(|links| links.tests.iter().any(|test| test.rule.can_open()))
-        };
-        let is_monotone = !self.offers.iter().any(opens);
+        let is_monotone = !self.can_be_opened(state);
         let (mut any_unknown, mut goes_on) =
-            (false, odometer.fill(0) && odometer.could_be_enough(0));
+            (false, odometer.fill(0) && odometer.could_be_enough(0) && odometer.could_fit(0));
         while goes_on {
             if self.is_minimum(&odometer.counts) {
                 match self.admit_charged(state, &odometer.counts, outlook, budget) {
@@ -172,6 +192,27 @@ impl Request {
         let offer = &self.offers[at];
         let gauge = Gauge::new(state, offer.cohorts[0], offer.available, outlook.bearer);
         if outlook.lenient { offer.available } else { gauge.total(state, outlook.room) }
+    }
+
+    fn limits(&self, state: &mut State, outlook: &Outlook) -> Vec<Limit> {
+        let (mut asked, mut free) = (Sum::default(), Sum::default());
+        let room = state.index.room(&state.store, outlook.room);
+        room.free.iter().for_each(|on_node| free.add_rows(on_node, 1));
+        let requests =
+            || self.offers.iter().map(|offer| &state.store.cohorts[offer.cohorts[0]].request);
+        requests().for_each(|each| asked.add_rows(each, 1));
+        let (queue, own) = (state.store.groups[self.group].queue, state.held_back(self.group));
+        let limit = |(column, _)| {
+            let mut smallest_first: Vec<_> =
+                requests().map(|each| each.get(column)).zip(0..).collect();
+            smallest_first.sort_unstable();
+            let quota = state
+                .quota
+                .headroom(queue, outlook.neighbours, column)
+                .saturating_add(own.get(column));
+            Limit { most: free.get(column).min(quota), smallest_first }
+        };
+        asked.iter().map(limit).collect()
     }
 
     fn twins(&self) -> Vec<Option<usize>> {

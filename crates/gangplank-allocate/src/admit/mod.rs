@@ -187,7 +187,14 @@ impl Request {
         }
         let ask = self.ask(state, selection, outlook.neighbours);
         let mut allowed = self.ceiling.iter().all(|&(column, most)| ask.amount.get(column) <= most);
-        object(state, &ask, outlook.neighbours, |_| allowed = false);
+        // What the cluster as a whole lacks is room too, so it is judged in the view of the room.
+        let is_imagined = outlook.room != outlook.neighbours;
+        let is_room = |objection: &Objection| matches!(objection, Objection::Cluster(_));
+        object(state, &ask, outlook.neighbours, |found| allowed &= is_imagined && is_room(&found));
+        if is_imagined {
+            let ask = self.ask(state, selection, outlook.room);
+            object(state, &ask, outlook.room, |found| allowed &= !is_room(&found));
+        }
         allowed
     }
 }

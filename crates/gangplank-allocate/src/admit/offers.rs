@@ -55,6 +55,13 @@ impl Request {
         request
     }
 
+    /// Whether its pods have a rule whose no another pod's arrival can turn into a yes.
+    pub(crate) fn can_be_opened(&self, state: &State) -> bool {
+        let links =
+            self.offers.iter().filter_map(|offer| state.index.rules.links(offer.cohorts[0]));
+        links.flat_map(|links| &links.tests).any(|test| test.rule.can_open())
+    }
+
     /// Sorts and merges the offers, so that nothing depends on how pods happened to be filed.
     fn arrange(&mut self, state: &mut State) {
         let is_job = state.store.groups[self.group].job().is_some();

@@ -3,6 +3,7 @@
 mod commit;
 mod decide;
 mod nominated;
+mod refused;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -12,13 +13,13 @@ use foldhash::HashSet;
 use gangplank_model::{OnPodLoss, Time};
 
 use crate::admit::Request;
-use crate::agenda::{Agenda, Lack};
+use crate::agenda::Agenda;
 use crate::evict::Scouts;
 use crate::ids::{GroupId, PodId};
-use crate::place::{Gauge, Outlook};
+use crate::place::Outlook;
 use crate::reserve::{self, Outcome};
 use crate::state::State;
-use crate::store::{Kind, Presence, Status, View};
+use crate::store::{Kind, Status, View};
 use crate::{EvictionCause, Plan};
 
 struct Cycle<'a> {
@@ -116,7 +117,7 @@ impl Cycle<'_> {
         self.reseat_if_changed();
         self.serve_overdue();
         for claim in old_claims.iter().filter(|claim| !self.state.reserved.claims.contains(claim)) {
-            claim.nodes.iter().for_each(|&(node, _)| self.state.news.node_freed(node));
+            claim.nodes.iter().for_each(|&node| self.state.news.node_freed(node));
         }
         self.reseat_if_changed();
         self.agenda.open_line(self.state);
@@ -233,51 +234,9 @@ impl Cycle<'_> {
         } else if let Some(lack) = self.lack(&request) {
             self.agenda.put_to_sleep(self.state, group, lack);
         } else {
-            self.may_have_opened |= self.can_be_opened(&request);
+            self.may_have_opened |= request.can_be_opened(self.state);
             self.agenda.try_again(group);
         }
         has_started
-    }
-
-    /// Whether only room, filters and topology decide where its pods may go.
-    fn is_plain(&self, request: &Request) -> bool {
-        let State { index, hooks, timers, .. } = &*self.state;
-        hooks.filters.is_empty()
-            && !timers.bars.contains_key(&request.group)
-            && request.offers.iter().all(|offer| index.rules.links(offer.cohorts[0]).is_none())
-    }
-
-    /// Whether another group's start could let it in.
-    fn can_be_opened(&self, request: &Request) -> bool {
-        let links = request
-            .offers
-            .iter()
-            .filter_map(|offer| self.state.index.rules.links(offer.cohorts[0]));
-        links.flat_map(|links| &links.tests).any(|test| test.rule.can_open())
-    }
-
-    /// What a refused group is certain to need before it can start.
-    fn lack(&mut self, request: &Request) -> Option<Lack> {
-        let standing = self.state.store.groups[request.group].standing;
-        let is_simple = standing.below_minimum
-            && standing.presence == Presence::Absent
-            && !request.has_alternatives();
-        // Evictions can make room of anything that runs.
-        let preferred =
-            request.preferred.as_ref().filter(|_| is_simple && !self.state.config.evicts())?;
-        let (view, bearer) = (self.state.roomiest_view(), self.state.bearer(request.group));
-        if !request.is_within_quota(self.state, preferred, &Outlook::of(view, bearer)) {
-            return Some(Lack::Quota(request.ask(self.state, preferred, view).amount));
-        }
-        if let ([offer], true) =
-            (&request.offers[..], self.is_plain(request) && request.roster.parts.is_empty())
-        {
-            return Some(Lack::Room(offer.cohorts[0], preferred[0]));
-        }
-        request.gang(self.state, preferred).0.shapes.iter().find_map(|shape| {
-            let gauge = Gauge::new(self.state, shape.cohort, shape.count, bearer);
-            (gauge.total(self.state, view) < shape.count)
-                .then_some(Lack::Room(shape.cohort, shape.count))
-        })
     }
 }

@@ -17,7 +17,7 @@ impl Cycle<'_> {
         let promised = self.state.lift_nominations(group);
         let (mut request, nominations) =
             (Request::of(self.state, group), self.state.plan.nominations.len());
-        self.may_have_opened |= self.can_be_opened(&request) || !promised.is_empty();
+        self.may_have_opened |= request.can_be_opened(self.state) || !promised.is_empty();
         if self.state.store.groups[group].standing.below_minimum && !request.is_barred(self.state) {
             let ranks =
                 promised.iter().map(|(pod, node, _)| (*pod, self.state.store.nodes[*node].rank));

@@ -59,7 +59,7 @@ pub(crate) fn diagnose(state: &mut State, request: &Request, bearer: Option<Bear
 
 fn reservation(state: &State, group: GroupId) -> Option<Reservation> {
     let claim = state.reserved.claim_of(group)?;
-    let nodes = claim.nodes.iter().map(|(node, _)| state.store.nodes[*node].name.clone());
+    let nodes = claim.nodes.iter().map(|node| state.store.nodes[*node].name.clone());
     Some(Reservation { nodes: nodes.collect(), expected_start: claim.expected_start })
 }
 

@@ -5,8 +5,9 @@ use smallvec::SmallVec;
 use crate::admit::{Request, Selection};
 use crate::ids::{FilterId, Sum};
 use crate::pack::Verdict;
-use crate::place::{Enforced, Gang, Outlook, Takes, Trial, place};
+use crate::place::{Enforced, Gang, Outlook, Shape, Takes, Trial, place};
 use crate::state::State;
+use crate::store::View;
 use crate::{Reason, RuleKind};
 
 /// `in_cluster` is a need of the cluster as a whole, with the part of it that is short.
@@ -55,8 +56,27 @@ pub(super) fn reasons(
         short.iter().for_each(|(column, _)| of_short.set(column, needed.get(column)));
         let [needed, shortfall] = [of_short, short].map(|sum| state.store.columns.resources(&sum));
         reasons.push(Reason::InsufficientResources { needed, shortfall });
-    } else if all_have_nodes && !gang.shapes.is_empty() {
+    }
+    if !all_have_nodes || gang.shapes.is_empty() {
+        return;
+    }
+    if !matches!(reasons.last(), Some(Reason::InsufficientResources { .. })) {
         Inquiry { state, request, gang: &gang, outlook }.add_reasons(reasons);
+    }
+    let lacks_room = matches!(
+        reasons.last(),
+        Some(Reason::InsufficientResources { .. } | Reason::Fragmented { .. })
+    );
+    let has_rules = |shape: &Shape| state.index.rules.links(shape.cohort).is_some();
+    if lacks_room && (gang.hard_topology().is_some() || gang.shapes.iter().any(has_rules)) {
+        // What would still stop it if the room were there.
+        let (outlook, mut others) =
+            (&Outlook { room: View::Empty, bearer: None, ..outlook.clone() }, Vec::new());
+        Inquiry { state, request, gang: &gang, outlook }.add_reasons(&mut others);
+        others.retain(|other| {
+            matches!(other, Reason::PlacementRules { .. } | Reason::Topology { .. })
+        });
+        reasons.extend(others);
     }
 }
 
@@ -89,7 +109,7 @@ impl Inquiry<'_> {
             let claims = takes
                 .iter()
                 .filter_map(|take| self.state.reserved.kept_from(take.rank, self.outlook.bearer));
-            let holder = claims.map(|(claim, _)| claim.holder.clone()).next();
+            let holder = claims.map(|claim| claim.holder.clone()).next();
             return reasons
                 .push(holder.map_or(Reason::SearchLimit {}, |holder| Reason::Reserved { holder }));
         }

@@ -44,7 +44,7 @@ impl Ledger {
             *self.of_budgets.entry(budget.name.clone()).or_default() += 1;
         }
         if unit.cause == EvictionCause::Reclaimed {
-            let lost = request_of(state, &fresh);
+            let lost = request_of(state, unit, &fresh);
             for queue in state.quota.path(state.store.groups[unit.group].queue) {
                 self.of_queues.entry(queue).or_default().add(&lost);
             }
@@ -91,7 +91,7 @@ impl Ledger {
     }
 
     fn keeps_queues(&self, state: &State, rights: &Rights, unit: &Unit, fresh: &[Member]) -> bool {
-        let (quota, lost) = (&state.quota, request_of(state, fresh));
+        let (quota, lost) = (&state.quota, request_of(state, unit, fresh));
         let used = |queue: QueueId| {
             let at = rights.used.binary_search_by_key(&queue, |used| used.0).ok();
             let before = at.map(|at| rights.used[at].1.clone()).unwrap_or_default();
@@ -147,8 +147,8 @@ impl Ledger {
     }
 }
 
-fn request_of(state: &State, members: &[Member]) -> Sum {
-    let mut sum = Sum::default();
+fn request_of(state: &State, unit: &Unit, members: &[Member]) -> Sum {
+    let mut sum = unit.released.wide();
     members.iter().for_each(|member| sum.add_rows(&state.store.cohort_of(member.pod).request, 1));
     sum
 }

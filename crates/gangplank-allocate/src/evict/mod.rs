@@ -43,7 +43,8 @@ pub(crate) fn make_room(
             return Verdict::Impossible;
         }
         let mut sweep = Sweep::new(state, request, Outlook::of(View::Later, bearer));
-        let units = match scouts.nearby(&mut sweep, rights) {
+        let surplus = search::surplus_only(&mut sweep, rights).map(Verdict::Found);
+        let units = match surplus.unwrap_or_else(|| scouts.nearby(&mut sweep, rights)) {
             Verdict::Unknown => scouts.anywhere(&mut sweep, rights),
             verdict => verdict,
         };

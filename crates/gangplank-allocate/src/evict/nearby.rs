@@ -51,9 +51,11 @@ fn clearing(
         let group = group.filter(|&g| rights.over(state, g).is_some() && is_evictable(state, pod));
         options.extend(group.map(|group| (Cost::NOTHING, group, pod)));
     }
-    // Of one group's pods, the lowest in priority and then the last count as its surplus.
+    // Of one group's pods, its surplus is the lowest in priority, one that is enough, the last.
     options.sort_unstable_by_key(|&(_, group, pod)| {
-        (group, store.cohort_of(pod).spec.priority, Reverse(store.pods[pod].order()))
+        let cohort = store.cohort_of(pod);
+        let is_too_small = !cohort.request.wide().covers(&short);
+        (group, cohort.spec.priority, is_too_small, Reverse(store.pods[pod].order()))
     });
     for of_group in options.chunk_by_mut(|a, b| a.1 == b.1) {
         let group = of_group[0].1;
@@ -99,11 +101,7 @@ fn one_more(
     essential: &[PodId],
 ) -> Option<(Cost, SmallVec<[PodId; 8]>)> {
     let fitting = gauge.on(state, View::Later, rank);
-    let kept = state.reserved.kept_from(rank, gauge.bearer);
-    let mut wanted = Row::default();
-    for (column, _) in gauge.each.iter() {
-        wanted.set(column, kept.map_or(0, |(_, kept)| kept.get(column)));
-    }
+    let mut wanted = state.reserved.kept_from(rank, gauge.bearer).is_none().then(Row::default)?;
     wanted.give(&gauge.each, fitting.saturating_add(1));
     clearing(state, rights, rank, &wanted, essential)
 }

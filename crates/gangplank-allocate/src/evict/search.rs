@@ -33,7 +33,7 @@ impl Scouts {
             return Verdict::Unknown;
         }
         let units = all_units(sweep, rights);
-        let mut verdict = ban_and_retry(sweep, rights, &units, BTreeSet::new());
+        let mut verdict = ban_and_retry(sweep, rights, &units, BTreeSet::new(), usize::MAX);
         if !verdict.is_found() && sweep.is_order_sensitive() {
             let leaned_on: BTreeSet<_> =
                 (0..units.len()).filter(|&at| sweep.is_leaned_on(&units[at])).collect();
@@ -49,6 +49,16 @@ impl Scouts {
             verdict => verdict.map(|found| found.into_iter().cloned().collect()),
         }
     }
+}
+
+/// In a small cluster, victims of which none is a whole gang, if there are such.
+pub(super) fn surplus_only(sweep: &mut Sweep<'_>, rights: &Rights) -> Option<Vec<Unit>> {
+    let mut units =
+        (sweep.state.store.pods.len() <= 4 * SMALL).then(|| all_units(sweep, rights))?;
+    units.retain(|unit| !unit.cost.whole);
+    let verdict = ban_and_retry(sweep, rights, &units, BTreeSet::new(), 16 * ROUNDS);
+    let Verdict::Found(found) = verdict else { return None };
+    Some(found.into_iter().cloned().collect())
 }
 
 /// Every unit that could be taken alone, in order of preference.
@@ -72,7 +82,7 @@ fn spare_some<'u>(
     leaned_on: BTreeSet<usize>,
 ) -> Verdict<Vec<&'u Unit>> {
     if leaned_on.len() > TINY || units.len() > SMALL {
-        return Some(ban_and_retry(sweep, rights, units, leaned_on))
+        return Some(ban_and_retry(sweep, rights, units, leaned_on, usize::MAX))
             .filter(Verdict::is_found)
             .unwrap_or(Verdict::Unknown);
     }
@@ -83,7 +93,7 @@ fn spare_some<'u>(
             .enumerate()
             .filter(|(bit, _)| spared >> bit & 1 == 1)
             .map(|(_, &at)| at);
-        match ban_and_retry(sweep, rights, units, banned.collect()) {
+        match ban_and_retry(sweep, rights, units, banned.collect(), usize::MAX) {
             Verdict::Found(found) => return Verdict::Found(found),
             verdict => any_unknown |= verdict == Verdict::Unknown,
         }
@@ -96,16 +106,15 @@ fn ban_and_retry<'u>(
     rights: &Rights,
     units: &'u [Unit],
     banned: BTreeSet<usize>,
+    most_rounds: usize,
 ) -> Verdict<Vec<&'u Unit>> {
     let is_small = units.len() <= SMALL;
+    let most_rounds = if is_small { most_rounds } else { ROUNDS };
     let (mut bans, mut seen, mut rounds) = (vec![banned], HashSet::default(), 0);
     while let Some(banned) = bans.pop() {
         rounds += 1;
-        if if is_small {
-            sweep.effort > sweep.state.config.search_steps.saturating_mul(8)
-        } else {
-            rounds > ROUNDS
-        } {
+        let is_spent = is_small && sweep.effort > sweep.state.config.search_steps.saturating_mul(8);
+        if is_spent || rounds > most_rounds {
             return Verdict::Unknown;
         }
         let open = || (0..units.len()).filter(|at| !banned.contains(at));

@@ -55,12 +55,7 @@ impl<'a> Sweep<'a> {
 
     /// Whether taking a pod away could keep the gang out, as its affinity or spread might.
     pub(super) fn is_order_sensitive(&self) -> bool {
-        let links = self
-            .request
-            .offers
-            .iter()
-            .filter_map(|offer| self.state.index.rules.links(offer.cohorts[0]));
-        links.flat_map(|links| &links.tests).any(|test| test.rule.can_open())
+        self.request.can_be_opened(self.state)
     }
 
     /// Whether one of the gang's affinities or spreads counts a pod of the unit.

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::rights::is_evictable;
 use crate::EvictionCause;
-use crate::ids::{Column, GroupId, PodId, Sum};
+use crate::ids::{Column, GroupId, PodId, Row, Sum};
 use crate::state::State;
 use crate::store::Roster;
 
@@ -61,6 +61,8 @@ pub(super) struct Unit {
     pub cause: EvictionCause,
     pub cost: Cost,
     pub members: SmallVec<[Member; 1]>,
+    /// What its group would no longer hold back.
+    pub released: Row,
     /// The group as it was before any of its pods was lifted.
     pub roster: Arc<Roster>,
 }
@@ -87,7 +89,8 @@ pub(super) fn units_of(state: &State, group: GroupId, cause: EvictionCause) -> V
         (cohort.spec.priority, Reverse((member.task, &cohort.task, store.pods[member.pod].order())))
     });
     let unit = |members: &[Member], whole: bool| {
-        let mut lost = Sum::default();
+        let mut lost = if whole { state.held_back(group) } else { Sum::default() };
+        let released = lost.narrow();
         members.iter().for_each(|member| lost.add_rows(&store.cohort_of(member.pod).request, 1));
         let is_allowed =
             !members.is_empty() && members.iter().all(|member| is_evictable(state, member.pod));
@@ -97,6 +100,7 @@ pub(super) fn units_of(state: &State, group: GroupId, cause: EvictionCause) -> V
             cause,
             cost,
             members: members.into(),
+            released,
             roster: roster.clone(),
         })
     };

@@ -52,6 +52,10 @@ impl<I: Id, T> Slots<I, T> {
         self.items.len()
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.items.len() - self.vacant.len()
+    }
+
     pub(crate) fn iter(&self) -> impl Iterator<Item = (I, &T)> {
         self.items.iter().enumerate().filter_map(|(at, item)| Some((I::new(at), item.as_ref()?)))
     }

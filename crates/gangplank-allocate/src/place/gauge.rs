@@ -24,11 +24,13 @@ impl Gauge {
     /// How many fit on a node, whether or not the filter admits it.
     #[inline]
     pub(crate) fn on(&self, state: &mut State, view: View, rank: Rank) -> u32 {
-        let free = &state.index.room(&state.store, view).free[rank.index()];
-        match state.reserved.kept_from(rank, self.bearer) {
-            Some((_, kept)) => free.clone().less(&kept.wide()).how_many(&self.each, self.count),
-            None => free.how_many(&self.each, self.count),
+        if state.reserved.kept_from(rank, self.bearer).is_some() {
+            return 0;
         }
+        let room = state.index.room(&state.store, view);
+        let devices = room.devices.get(rank.index()).filter(|devices| !devices.free.is_empty());
+        let on_devices = devices.map_or(u32::MAX, |d| d.how_many(self.each.get(d.column)));
+        room.free[rank.index()].how_many(&self.each, self.count).min(on_devices)
     }
 
     /// How many fit on all the nodes that the filter admits.

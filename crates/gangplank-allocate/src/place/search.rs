@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::Trial;
 use super::topology::narrowed;
 use crate::ids::{Rank, WatchId};
-use crate::index::{Query, Rule, Test};
+use crate::index::{Query, Rule, Test, Walk};
 use crate::pack::{Bin, Budget, Verdict, pack};
 
 /// A node, and the most that it takes of each shape alone.
@@ -172,11 +172,12 @@ impl Trial<'_> {
         let (mut positions, mut candidates) = (HashMap::default(), Vec::<Candidate>::new());
         for (at, &shape) in shapes.iter().enumerate() {
             let (mut walk, mut found) = (self.walk(shape), 0);
+            let mut ranked =
+                self.best_merit(shape).map(|_| self.by_merit(shape, &mut walk).into_iter());
             while found < enough {
-                let Some(order) = self.state.index.next(&self.state.store, &mut walk) else {
-                    break;
-                };
-                let rank = Query::rank(order);
+                let walked =
+                    || self.state.index.next(&self.state.store, &mut walk).map(Query::rank);
+                let Some(rank) = ranked.as_mut().map_or_else(walked, Iterator::next) else { break };
                 let most = self.probe(shape, rank, u32::MAX, |test| !test.rule.can_open());
                 if !budget.spend(8 + shapes.len() / 4) {
                     return None;
@@ -192,6 +193,14 @@ impl Trial<'_> {
             }
         }
         Some(candidates)
+    }
+
+    fn by_merit(&mut self, shape: usize, walk: &mut Walk) -> Vec<Rank> {
+        let walked = std::iter::from_fn(|| self.state.index.next(&self.state.store, walk));
+        let mut ranks: Vec<_> = walked.map(Query::rank).collect();
+        ranks.retain(|&rank| self.room_for(shape, rank, 1) > 0);
+        ranks.sort_by_cached_key(|&rank| self.merit(shape, rank));
+        ranks
     }
 
     /// Carries out a packing under every rule, if going round its pods finds an order that they allow.

@@ -52,8 +52,10 @@ impl<'a> Trial<'a> {
             return Verdict::exhausted(any_unknown);
         }
         // A wish must not use up the steps that starting needs.
-        *budget = Budget(budget.0.max(self.state.config.search_steps));
-        self.place_parts(&order, None, budget)
+        let mut own = Budget(self.state.config.search_steps);
+        let verdict = self.place_parts(&order, None, &mut own);
+        budget.0 = budget.0.saturating_sub(self.state.config.search_steps - own.0);
+        verdict
     }
 
     fn heeds(&self, confined: &Confinement) -> bool {

@@ -153,12 +153,12 @@ impl<'a> Trial<'a> {
         read: impl FnOnce(&Row, Option<&DeviceRoom>) -> R,
     ) -> R {
         let room = self.state.index.known_room(self.outlook.room);
-        let (reduced, mut free) = (&mut None, &room.free[rank.index()]);
+        let (nothing, mut free) = (Row::default(), &room.free[rank.index()]);
         let mut devices = room.devices.get(rank.index());
         if let Some(spot) = self.state.index.overlay.get(rank) {
             (free, devices) = (&spot.free, Some(&spot.devices));
-        } else if let Some((_, kept)) = self.state.reserved.kept_from(rank, self.outlook.bearer) {
-            free = reduced.insert(free.clone().less(&kept.wide()));
+        } else if self.state.reserved.kept_from(rank, self.outlook.bearer).is_some() {
+            free = &nothing;
         }
         read(free, devices.filter(|devices| !devices.free.is_empty()))
     }

@@ -10,13 +10,30 @@ pub(crate) struct Account {
     nominated: Sum,
     pending: Sum,
     /// The part of running groups' `min_resources` that their pods do not cover.
-    pub held_back: Sum,
+    held_back: Sum,
     /// By [`Presence`]. Absent groups are not counted.
     groups: [u32; 4],
     pub waiting_groups: u32,
 }
 
+/// The part of one group's `min_resources` that its pods do not cover.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Uncovered {
+    /// It runs, and holds that much back.
+    Held(Sum),
+    /// It waits, and asks for that much too.
+    Wanted(Sum),
+}
+
 impl Account {
+    pub(crate) fn post_uncovered(&mut self, uncovered: &Uncovered, enters: bool) {
+        let (sum, amount) = match uncovered {
+            Uncovered::Held(amount) => (&mut self.held_back, amount),
+            Uncovered::Wanted(amount) => (&mut self.pending, amount),
+        };
+        if enters { sum.add(amount) } else { sum.sub(amount) }
+    }
+
     #[inline]
     pub(crate) fn post_pods(&mut self, status: Status, each: &Row, count: u32, enters: bool) {
         let sum = match status.lane() {

@@ -1,7 +1,7 @@
 //! Whether the queues allow a group what it asks for.
 
 use super::Quota;
-use crate::ids::{QueueId, Sum};
+use crate::ids::{Column, QueueId, Sum};
 use crate::store::{Presence, View};
 
 /// What a group wants on top of what it holds.
@@ -34,6 +34,15 @@ impl Quota {
     /// Whether starting one group could make the queues refuse another.
     pub(crate) fn can_object(&self, queue: QueueId) -> bool {
         self.branch(queue).is_limited || self.has_guarantees || !self.held_back.is_zero()
+    }
+
+    /// How much more of a resource the capabilities allow a queue.
+    pub(crate) fn headroom(&self, queue: QueueId, view: View, column: Column) -> u128 {
+        let limited = self.path(queue).map(|queue| self.branch(queue)).filter_map(|branch| {
+            let &(_, most) = branch.capability.iter().find(|limit| limit.0 == column)?;
+            Some(most.saturating_sub(branch.account.used(view).get(column)))
+        });
+        limited.min().unwrap_or(u128::MAX)
     }
 
     /// Reports each objection. `free` is needed if [`Self::reads_free`].

@@ -12,7 +12,7 @@ mod tree;
 
 use std::collections::BTreeMap;
 
-pub(crate) use account::Account;
+pub(crate) use account::{Account, Uncovered};
 pub(crate) use fraction::Fraction;
 pub(crate) use limits::{Ask, Objection};
 pub(crate) use tree::Branch;
@@ -114,14 +114,14 @@ impl Quota {
         }
     }
 
-    /// Replaces what one group holds for its `min_resources`.
-    pub(crate) fn hold(&mut self, queue: QueueId, old: &Sum, new: &Sum) {
-        self.held_back.sub(old);
-        self.held_back.add(new);
-        self.post(queue, |account| {
-            account.held_back.sub(old);
-            account.held_back.add(new);
-        });
+    pub(crate) fn post_uncovered(&mut self, queue: QueueId, uncovered: &Uncovered, enters: bool) {
+        match uncovered {
+            Uncovered::Held(amount) if enters => self.held_back.add(amount),
+            Uncovered::Held(amount) => self.held_back.sub(amount),
+            Uncovered::Wanted(_) => {}
+        }
+        self.post(queue, |account| account.post_uncovered(uncovered, enters));
+        self.demand_changed();
     }
 
     #[inline]

@@ -9,7 +9,7 @@ use gangplank_model::Time;
 
 use crate::agenda::Agenda;
 use crate::queries::Told;
-use crate::state::State;
+use crate::state::{Loan, State};
 use crate::store::{Store, View};
 use crate::{Config, Error, NodeFilter, NodePreference, Plan, Snapshot, cycle};
 
@@ -41,6 +41,22 @@ struct Core {
     state: State,
     agenda: Agenda,
     told: Told,
+}
+
+/// A copy that gives its hooks back when it is dropped, even if the host's code panicked.
+struct Imagined<'a> {
+    copy: Scheduler,
+    lender: &'a mut Core,
+    loan: Option<Loan>,
+}
+
+impl Drop for Imagined<'_> {
+    fn drop(&mut self) {
+        let hooks = std::mem::take(&mut self.copy.core().state.hooks);
+        if let Some(loan) = self.loan.take() {
+            self.lender.state.hooks = hooks.given_back(loan);
+        }
+    }
 }
 
 impl Scheduler {
@@ -141,10 +157,8 @@ impl Scheduler {
         let mut copy = self.core().clone();
         let (hooks, loan) = self.core().state.hooks.lend();
         copy.state.hooks = hooks;
-        let mut copy = Self { core: Mutex::new(copy) };
-        let outcome = imagine(&mut copy);
-        self.core().state.hooks = std::mem::take(&mut copy.core().state.hooks).given_back(loan);
-        outcome
+        let copy = Self { core: Mutex::new(copy) };
+        imagine(&mut Imagined { copy, lender: self.core(), loan: Some(loan) }.copy)
     }
 
     /// All that it knows. A scheduler restored from this decides as this one does.

@@ -78,8 +78,8 @@ impl State {
                 account.post_pods(status, &cohort.request, cohort.count(status), true);
             }
             account.post_group(group.standing, true);
-            account.held_back.add(&self.due_held_back(id));
-            held_back.add(&self.due_held_back(id));
+            self.uncovered_of(id).iter().for_each(|rest| account.post_uncovered(rest, true));
+            held_back.add(&self.held_back(id));
         }
         for (id, slot) in self.store.queues.iter() {
             if accounts[id.index()] != self.quota.own(id) {

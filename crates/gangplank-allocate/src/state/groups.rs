@@ -4,6 +4,7 @@ use gangplank_model::{Name, Queue};
 
 use super::State;
 use crate::ids::{GroupId, QueueId, Sum};
+use crate::quota::Uncovered;
 use crate::store::{Group, Kind, Presence, QueueSlot, Roster, Standing, Status};
 
 impl State {
@@ -75,9 +76,7 @@ impl State {
                 }
             });
         }
-        let (none, held) = (Sum::default(), self.held_back(id));
-        let (old, new) = if enters { (&none, &held) } else { (&held, &none) };
-        self.quota.hold(group.queue, old, new);
+        self.post_uncovered(id, enters);
         self.quota.demand_changed();
         self.post_standing(id, enters);
     }
@@ -124,36 +123,49 @@ impl State {
                 self.store.groups[id].standing = standing;
                 self.post_standing(id, true);
             }
-            if self.store.groups[id].min_resources().is_some() || !self.held_back.is_empty() {
-                self.settle_held_back(id);
+            let uncovered = self.uncovered_of(id);
+            if self.uncovered.get(&id) != uncovered.as_ref() {
+                self.post_uncovered(id, false);
+                self.uncovered.remove(&id);
+                self.uncovered.extend(uncovered.map(|uncovered| (id, uncovered)));
+                self.post_uncovered(id, true);
             }
         }
     }
 
-    fn settle_held_back(&mut self, id: GroupId) {
-        let (old, new) = (self.held_back(id), self.due_held_back(id));
-        if old != new {
-            self.quota.hold(self.store.groups[id].queue, &old, &new);
-            self.quota.demand_changed();
-            match new.is_zero() {
-                true => self.held_back.remove(&id),
-                false => self.held_back.insert(id, new),
-            };
+    fn post_uncovered(&mut self, id: GroupId, enters: bool) {
+        if let Some(uncovered) = self.uncovered.get(&id) {
+            self.quota.post_uncovered(self.store.groups[id].queue, uncovered, enters);
         }
     }
 
     /// What a group now holds for its `min_resources`.
     #[inline]
     pub(crate) fn held_back(&self, group: GroupId) -> Sum {
-        self.held_back.get(&group).cloned().unwrap_or_default()
+        match self.uncovered.get(&group) {
+            Some(Uncovered::Held(amount)) => amount.clone(),
+            _ => Sum::default(),
+        }
     }
 
-    pub(super) fn due_held_back(&self, id: GroupId) -> Sum {
+    #[inline]
+    pub(super) fn uncovered_of(&self, id: GroupId) -> Option<Uncovered> {
         let group = &self.store.groups[id];
+        let least = group.min_resources()?.wide();
         let runs = matches!(group.standing.presence, Presence::Running | Presence::Nominated);
-        let Some(least) = group.min_resources().filter(|_| runs) else { return Sum::default() };
-        let covers = |status: Status| status.is_placed() || status == Status::Nominated;
-        least.wide().beyond(&self.store.request_of(id, covers))
+        let covers = |status: Status| {
+            status.is_placed()
+                || status == Status::Nominated
+                || (status == Status::Pending && !runs)
+        };
+        let amount = Some(least.beyond(&self.store.request_of(id, covers)))
+            .filter(|amount| !amount.is_zero())?;
+        let waits = group.standing.below_minimum && group.standing.has_waiting_pods;
+        if runs {
+            Some(Uncovered::Held(amount))
+        } else {
+            waits.then_some(Uncovered::Wanted(amount))
+        }
     }
 
     pub(super) fn standing_of(&self, id: GroupId) -> Standing {

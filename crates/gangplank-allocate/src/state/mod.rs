@@ -15,14 +15,14 @@ mod timers;
 use std::collections::{BTreeMap, BTreeSet};
 
 use gangplank_model::Time;
-pub(crate) use hooks::Hooks;
+pub(crate) use hooks::{Hooks, Loan};
 pub(crate) use pods::NewPod;
 pub(crate) use reserved::{Bearer, Claim, Reserved, Streak};
 pub(crate) use timers::{Bar, Timers};
 
-use crate::ids::{CohortId, GroupId, NodeId, Sum};
+use crate::ids::{CohortId, GroupId, NodeId};
 use crate::index::Index;
-use crate::quota::Quota;
+use crate::quota::{Quota, Uncovered};
 use crate::store::{Store, View};
 use crate::{Config, Plan};
 
@@ -42,8 +42,7 @@ pub(crate) struct State {
     pub attempt: u64,
     /// What the next plan has to say so far.
     pub plan: Plan,
-    /// What running groups hold for their `min_resources`.
-    held_back: BTreeMap<GroupId, Sum>,
+    uncovered: BTreeMap<GroupId, Uncovered>,
     /// Nodes with GPU pods whose devices may only be assumed.
     unpinned: BTreeSet<NodeId>,
     /// The cohort that took the last pod, which the next is likely to join.

@@ -1,6 +1,6 @@
-//! Room that is kept for overdue groups.
+//! Nodes that are kept for overdue groups.
 //!
-//! It is not taken out of the index, since it binds some groups and not others.
+//! They are not taken out of the index, since a claim binds some groups and not others.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,7 @@ use gangplank_model::{Name, Time};
 use serde::{Deserialize, Serialize};
 
 use super::State;
-use crate::ids::{GroupId, Id, NodeId, Rank, Row};
+use crate::ids::{GroupId, Id, NodeId, Rank};
 use crate::store::{Presence, Store};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -17,8 +17,8 @@ pub(crate) struct Claim {
     pub holder: Name,
     pub priority: i32,
     pub expected_start: Option<Time>,
-    /// What is kept on each node, by name.
-    pub nodes: Vec<(NodeId, Row)>,
+    /// By name.
+    pub nodes: Vec<NodeId>,
 }
 
 /// How a group's reservation is getting on.
@@ -44,25 +44,23 @@ pub(crate) struct Bearer {
 pub(crate) struct Reserved {
     pub claims: Vec<Claim>,
     pub streaks: BTreeMap<GroupId, Streak>,
-    /// By rank: the claim on a node, and the node's position in it.
-    on_node: Vec<Option<(u32, u32)>>,
+    /// By rank: the position of the claim on a node.
+    on_node: Vec<Option<u32>>,
 }
 
 impl Reserved {
     pub(super) fn rank_nodes(&mut self, store: &Store, nodes: usize) {
         self.on_node = vec![None; nodes];
         for mut claim in std::mem::take(&mut self.claims) {
-            claim
-                .nodes
-                .retain(|(node, _)| store.nodes.get(*node).is_some_and(|n| n.rank.is_some()));
+            claim.nodes.retain(|node| store.nodes.get(*node).is_some_and(|n| n.rank.is_some()));
             self.add(store, claim);
         }
     }
 
     pub(crate) fn add(&mut self, store: &Store, claim: Claim) {
-        for ((node, _), position) in claim.nodes.iter().zip(0..) {
+        for node in &claim.nodes {
             if let Some(rank) = store.nodes[*node].rank {
-                self.on_node[rank.index()] = Some((self.claims.len() as u32, position));
+                self.on_node[rank.index()] = Some(self.claims.len() as u32);
             }
         }
         self.claims.push(claim);
@@ -71,7 +69,7 @@ impl Reserved {
     /// Lifts every claim, and returns them.
     pub(crate) fn take(&mut self, store: &Store) -> Vec<Claim> {
         let nodes = self.claims.iter().flat_map(|claim| &claim.nodes);
-        let ranks = nodes.filter_map(|(node, _)| store.nodes[*node].rank);
+        let ranks = nodes.filter_map(|node| store.nodes[*node].rank);
         ranks.for_each(|rank| self.on_node[rank.index()] = None);
         std::mem::take(&mut self.claims)
     }
@@ -83,20 +81,18 @@ impl Reserved {
     }
 
     #[inline]
-    pub(crate) fn claim_on(&self, rank: Rank) -> Option<(&Claim, &Row)> {
+    pub(crate) fn claim_on(&self, rank: Rank) -> Option<&Claim> {
         if self.claims.is_empty() {
             return None;
         }
-        let (claim, position) = self.on_node[rank.index()]?;
-        let claim = &self.claims[claim as usize];
-        Some((claim, &claim.nodes[position as usize].1))
+        Some(&self.claims[self.on_node[rank.index()]? as usize])
     }
 
-    /// What is kept on a node from a group that neither outranks the holder nor ends in time.
+    /// The claim that keeps a node from a group that neither outranks the holder nor ends in time.
     #[inline]
-    pub(crate) fn kept_from(&self, rank: Rank, bearer: Option<Bearer>) -> Option<(&Claim, &Row)> {
+    pub(crate) fn kept_from(&self, rank: Rank, bearer: Option<Bearer>) -> Option<&Claim> {
         let bearer = bearer?;
-        self.claim_on(rank).filter(|(claim, _)| {
+        self.claim_on(rank).filter(|claim| {
             let backfills =
                 bearer.ends.zip(claim.expected_start).is_some_and(|(end, due)| end <= due);
             bearer.priority <= claim.priority && !backfills
@@ -109,7 +105,11 @@ impl State {
     #[inline]
     pub(crate) fn bearer(&self, id: GroupId) -> Option<Bearer> {
         let group = &self.store.groups[id];
-        if group.standing.is_urgent() || self.reserved.claim_of(id).is_some() {
+        // What it holds back is its own, wherever that room lies.
+        if group.standing.is_urgent()
+            || !self.held_back(id).is_zero()
+            || self.reserved.claim_of(id).is_some()
+        {
             return None;
         }
         let start =
