@@ -13,7 +13,7 @@ use super::edit::copy_of;
 use super::facts::Definition;
 use super::subject::Subject;
 use crate::state::State;
-use crate::{Error, Forecast, PodEvent, Reason, Scheduler};
+use crate::{Config, Error, Forecast, PodEvent, Reason, Scheduler};
 
 pub(super) struct Sandbox<'a> {
     scheduler: &'a mut Scheduler,
@@ -29,6 +29,7 @@ pub(super) struct Sandbox<'a> {
 #[derive(Clone, Copy, PartialEq)]
 enum Target {
     Group,
+    Pods,
     Queues,
     Nodes,
     Others,
@@ -43,6 +44,10 @@ impl Change {
             | Self::OpenQueue { .. }
             | Self::RaiseCapability { .. }
             | Self::RaiseGroupLimit { .. } => Target::Queues,
+            Self::LowerRequest { .. }
+            | Self::Tolerate { .. }
+            | Self::DropSelector { .. }
+            | Self::SoftenRule { .. } => Target::Pods,
             _ => Target::Group,
         }
     }
@@ -52,6 +57,11 @@ impl<'a> Sandbox<'a> {
     pub(super) fn new(scheduler: &'a mut Scheduler, subject: &'a Subject) -> Self {
         let (applied, members, leaving) = Default::default();
         Self { scheduler, subject, applied, members, leaving }
+    }
+
+    /// Sets the most steps of each search from now on.
+    pub(super) fn limit_search(&mut self, search_steps: u64) {
+        self.scheduler.set_config(Config { search_steps, ..self.scheduler.config() });
     }
 
     /// How the group would start with these changes; `None` if it would wait, or one is refused.
@@ -73,12 +83,13 @@ impl<'a> Sandbox<'a> {
     fn make(&mut self, changes: &[Change]) -> bool {
         let before = std::mem::replace(&mut self.applied, changes.to_vec());
         let mut accepted = true;
-        for target in [Target::Group, Target::Queues, Target::Nodes, Target::Others] {
+        for target in [Target::Group, Target::Pods, Target::Queues, Target::Nodes, Target::Others] {
             let about = |change: &&Change| change.target() == target;
             let [old, new] = [&before, changes].map(|all| Vec::from_iter(all.iter().filter(about)));
             let outcome = match target {
                 _ if old == new => Ok(()),
-                Target::Group => self.set_group(&new),
+                Target::Group => self.set_group(changes),
+                Target::Pods => self.set_group(changes).and_then(|()| self.set_pods(&new)),
                 Target::Queues => self.set_queues(&old, &new),
                 Target::Nodes => self.set_nodes(&old, &new),
                 Target::Others => self.set_others(&old, &new),
@@ -88,17 +99,16 @@ impl<'a> Sandbox<'a> {
         accepted
     }
 
-    fn define(&mut self, definition: &Definition) -> Result<(), Error> {
-        match definition {
+    fn set_group(&mut self, changes: &[Change]) -> Result<(), Error> {
+        let mut definition = self.subject.definition.clone();
+        changes.iter().for_each(|change| change.edit_definition(&mut definition));
+        match &definition {
             Definition::Job(job) => self.scheduler.submit(job),
             Definition::Group(group) => self.scheduler.upsert_group(group),
         }
     }
 
-    fn set_group(&mut self, changes: &[&Change]) -> Result<(), Error> {
-        let mut definition = self.subject.definition.clone();
-        changes.iter().for_each(|change| change.edit_definition(&mut definition));
-        self.define(&definition)?;
+    fn set_pods(&mut self, changes: &[&Change]) -> Result<(), Error> {
         let pending: Vec<_> = self.subject.pods.iter().filter(|pod| pod.node.is_none()).collect();
         // Like pods keep sharing one spec, which the scheduler then reads once.
         for alike in pending.chunk_by(|a, b| a.task == b.task && Arc::ptr_eq(&a.spec, &b.spec)) {

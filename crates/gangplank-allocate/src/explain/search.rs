@@ -11,6 +11,10 @@ use crate::{Forecast, Reason, ReasonCode, Scheduler};
 /// The most changes in a trial that is remembered, and in a list whose entries are tried alone.
 const FEW: usize = 16;
 
+/// Near the edge of what fits, every trial of a mixed gang may spend its whole search budget, so
+/// such trials get this part of it.
+const BUDGET_DIVISOR: u64 = 32;
+
 const QUEUE_STOPS_IT: [ReasonCode; 4] = [
     ReasonCode::QueueNotFound,
     ReasonCode::QueueClosed,
@@ -35,10 +39,18 @@ pub(super) fn remedies(scheduler: &mut Scheduler, subject: &Subject) -> Vec<Reme
     let nodes = levers::more_nodes(scheduler, subject);
     let permissions = levers::permissions(scheduler, subject);
     scheduler.what_if(|copy| {
+        let steps = copy.config().search_steps;
         let mut search = Search::new(copy, subject, reasons);
         search.must_bind = nominated;
+        if subject.kinds.len() > 1 {
+            search.sandbox.limit_search(steps / BUDGET_DIVISOR);
+        }
         search.alternatives(subject, &nodes, permissions, &waiting);
-        let mut found = search.found;
+        let Search { mut found, mut sandbox, .. } = search;
+        if subject.kinds.len() > 1 {
+            sandbox.limit_search(steps);
+            found.retain(|remedy| sandbox.attempt(&remedy.changes).is_some());
+        }
         found.sort_by_key(|remedy| remedy.changes.len());
         found
     })

@@ -8,22 +8,28 @@ use super::{Lever, movable};
 use crate::explain::Change;
 use crate::explain::subject::Subject;
 
-/// One lever for each resource of each task. Tasks with fewer pods come first, to be spared.
+/// The most tasks whose requests are lowered together.
+const TASKS: usize = 4;
+
+/// One lever for each resource of the tasks with most pods. The smaller come first, to be spared.
 pub(in crate::explain) fn requests(subject: &Subject) -> Vec<Lever> {
-    let mut largest = BTreeMap::new();
-    let mut pods = BTreeMap::new();
+    let mut tasks = BTreeMap::new();
     for kind in &subject.kinds {
-        *pods.entry(&kind.task).or_insert(0) += u64::from(kind.needed);
-        for (resource, amount) in kind.spec.request.iter() {
-            let known = largest.entry((&kind.task, resource)).or_insert(amount);
-            *known = amount.max(*known);
-        }
+        let (pods, largest) = tasks.entry(&kind.task).or_insert((0, Resources::new()));
+        *pods += u64::from(kind.needed);
+        *largest += &(&kind.spec.request - largest).remainder;
     }
-    let mut largest: Vec<_> = largest.into_iter().collect();
-    largest.sort_by_key(|&((task, _), _)| pods.get(task));
-    movable(largest.into_iter().map(|((task, resource), amount)| {
-        let task = task.clone();
-        shrinking(resource, amount, 1, move |to| Change::LowerRequest { task: task.clone(), to })
+    let mut tasks: Vec<_> = tasks.into_iter().collect();
+    tasks.sort_by_key(|&(_, (pods, _))| pods);
+    let tasks = tasks.iter().skip(tasks.len().saturating_sub(TASKS));
+    movable(tasks.flat_map(|&(task, (_, ref largest))| {
+        largest.iter().map(move |(resource, amount)| {
+            let task = task.clone();
+            shrinking(resource, amount, 1, move |to| Change::LowerRequest {
+                task: task.clone(),
+                to,
+            })
+        })
     }))
 }
 

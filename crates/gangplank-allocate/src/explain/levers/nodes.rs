@@ -12,7 +12,7 @@ use crate::explain::{Change, edit};
 use crate::{Reason, ReasonCode, Scheduler};
 
 /// The most nodes of one make that are tried.
-const MOST_NODES: u64 = 10_000;
+const MOST_NODES: u64 = 100_000;
 /// The most makes of node in one remedy.
 const MAKES: usize = 8;
 
