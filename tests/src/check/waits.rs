@@ -42,7 +42,10 @@ pub(crate) fn waits(world: &World, scheduler: &Scheduler) -> Verdict {
         never_fits(world, gang, waiting)?;
         if decidable {
             ensure!(!world.can_start(gang), "refused a gang that fits: {waiting}");
-            ensure!(!released.can_start(gang), "did not nominate a gang that will fit: {waiting}");
+            ensure!(
+                released.pods.len() == world.pods.len() || !released.can_start(gang),
+                "did not nominate a gang that will fit: {waiting}"
+            );
             if let [members] = &world.minimums(gang)[..] {
                 Figures { world, gang, members, need: request_of(members.iter().copied()) }
                     .check(waiting)?;

@@ -62,16 +62,24 @@ impl World {
         waiting.sort_by_key(|pod| (Reverse(pod.spec.priority), &pod.task, pod.index));
         let kinds: Vec<_> = waiting.chunk_by(|a, b| a.spec == b.spec).collect();
         let mut choices = vec![Vec::new()];
+        let counted = self.counted(gang);
         for kind in &kinds {
+            // With fewer of this kind, even all the other pods would not do.
+            let others = waiting.iter().filter(|pod| pod.spec != kind[0].spec);
+            let others: Vec<_> = others.chain(&counted).copied().collect();
+            let fewest = (0..kind.len())
+                .take_while(|&count| !gang.is_met_by(&[&others, &kind[..count]].concat()))
+                .count();
             let extended = |so_far: &Vec<usize>| {
-                (0..=kind.len()).map(|count| [&so_far[..], &[count]].concat()).collect::<Vec<_>>()
+                (fewest..=kind.len())
+                    .map(|count| [&so_far[..], &[count]].concat())
+                    .collect::<Vec<_>>()
             };
             choices = choices.iter().flat_map(extended).collect();
         }
         let pods_in = |counts: &[usize]| -> Vec<&Pod> {
             kinds.iter().zip(counts).flat_map(|(kind, &count)| &kind[..count]).copied().collect()
         };
-        let counted = self.counted(gang);
         let mut minimal: Vec<Vec<usize>> = Vec::new();
         // In this order a choice comes after every choice that it contains.
         for counts in choices {
