@@ -142,11 +142,11 @@ impl State {
 
     /// Changes what a pod is, and keeps it where it is.
     pub(crate) fn redefine_pod(&mut self, id: PodId, new: NewPod<'_>) {
-        let PodSlot { status, node, devices, .. } = self.store.pods[id];
+        let PodSlot { status, node, devices, ran, .. } = self.store.pods[id];
         self.move_pods(&[id], Status::Failed, None);
         self.leave(id);
         self.join(id, new);
-        self.store.pods[id].devices = devices;
+        (self.store.pods[id].devices, self.store.pods[id].ran) = (devices, ran);
         self.move_pods(&[id], status, node);
     }
 
