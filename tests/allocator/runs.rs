@@ -19,8 +19,15 @@ pub(crate) fn run(
 ) -> Result<Host, String> {
     let mut host = Host::new(config);
     host.apply(generate::cluster(dice, features, 4))?;
+    // A change of a node or a queue wakes every group, which would hide one that oversleeps.
+    let is_steady = dice.one_in(2);
+    let may_happen = |event: &Event| {
+        !is_steady || !matches!(event, Event::Node(_) | Event::NodeLost(_) | Event::Queue(_))
+    };
     dice.repeat(0..=50, |dice, serial| match dice.below(8) {
-        0..=4 => host.apply(generate::event(dice, features, &host.world, serial)),
+        0..=4 => {
+            host.apply(generate::event(dice, features, &host.world, serial).filter(may_happen))
+        }
         5 => host.release(),
         _ => {
             host.wait(Duration::from_secs(1));

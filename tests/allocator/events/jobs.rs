@@ -81,6 +81,15 @@ fn a_pod_that_succeeds_frees_its_room_and_still_counts() {
 }
 
 #[test]
+fn room_on_any_of_several_freed_nodes_wakes_a_gang() {
+    for ended in ["a-w-0 b-w-0", "b-w-0 a-w-0"] {
+        let mut scene = Scene::new(&[1, 4]);
+        scene.submit(job("a", 1, 1)).submit(job("b", 1, 4)).submit(job("c", 1, 4));
+        scene.plans("a-w-0>n1 b-w-0>n2").report(ended, PodEvent::Succeeded).plans("c-w-0>n2");
+    }
+}
+
+#[test]
 fn a_job_that_restarts_releases_the_rest_and_keeps_its_age() {
     let mut scene = Scene::new(&[4]);
     scene.submit(job("old", 2, 2).on_pod_loss(OnPodLoss::Restart)).plans("old-w-0>n1 old-w-1>n1");

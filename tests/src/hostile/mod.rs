@@ -149,7 +149,8 @@ pub fn same_state(one: &Snapshot, other: &Snapshot) -> Verdict {
     let [one, other] = [&one, &other].map(|text| text.lines().map(str::trim).collect::<Vec<_>>());
     let at = one.iter().zip(&other).take_while(|(a, b)| a == b).count();
     let around = |lines: &[&str]| lines[at.saturating_sub(12)..lines.len().min(at + 8)].join(" ");
-    Err(format!("saved states differ:\n  {}\n  {}", around(&one), around(&other)))
+    let field = one[at].split([':', '(', '{']).next().unwrap_or_default();
+    Err(format!("saved states differ in {field}:\n  {}\n  {}", around(&one), around(&other)))
 }
 
 fn with_hooks(mut scheduler: Scheduler, hooked: bool) -> Scheduler {
