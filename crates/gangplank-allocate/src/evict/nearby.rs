@@ -1,6 +1,6 @@
 //! The usual case: a shape lacks room, and the nodes that are cheapest to clear are cleared for it.
 
-use std::cmp::Reverse;
+use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
 
 use foldhash::{HashMap, HashSet};
@@ -52,20 +52,30 @@ fn clearing(
         options.extend(group.map(|group| (Cost::NOTHING, group, pod)));
     }
     // Of one group's pods, its surplus is the lowest in priority, one that is enough, the last.
-    options.sort_unstable_by_key(|&(_, group, pod)| {
-        let cohort = store.cohort_of(pod);
-        let is_too_small = !cohort.request.wide().covers(&short);
-        (group, cohort.spec.priority, is_too_small, Reverse(store.pods[pod].order()))
+    options.sort_unstable_by(|&(_, a_group, a), &(_, b_group, b)| {
+        let rank = |pod: PodId| {
+            let cohort = store.cohort_of(pod);
+            (cohort.spec.priority, !cohort.request.wide().covers(&short))
+        };
+        let [a_slot, b_slot] = [a, b].map(|pod| &store.pods[pod]);
+        let by_cohort =
+            || if a_slot.cohort == b_slot.cohort { Ordering::Equal } else { rank(a).cmp(&rank(b)) };
+        a_group.cmp(&b_group).then_with(by_cohort).then_with(|| b_slot.order().cmp(&a_slot.order()))
     });
     for of_group in options.chunk_by_mut(|a, b| a.1 == b.1) {
         let group = of_group[0].1;
         let standing = store.groups[group].standing;
         let mut surplus = if is_divisible(state, group) { standing.surplus } else { 0 };
-        let mut of_whole = None;
+        let (mut of_whole, mut of_last) = (None, None);
         for (cost, _, pod) in of_group {
             *cost = if surplus > 0 && !essential.contains(pod) {
                 surplus -= 1;
-                Cost::new(state, group, false, &store.cohort_of(*pod).request.wide())
+                let cohort = store.pods[*pod].cohort;
+                let of_pod = || {
+                    (cohort, Cost::new(state, group, false, &store.cohorts[cohort].request.wide()))
+                };
+                let known = of_last.filter(|last: &(_, Cost)| last.0 == cohort);
+                of_last.insert(known.unwrap_or_else(of_pod)).1
             } else {
                 let all = || store.request_of(group, Status::is_active);
                 *of_whole.get_or_insert_with(|| Cost::new(state, group, true, &all()))

@@ -191,10 +191,15 @@ impl Sum {
         self.merge(each, |sum, each| sum.saturating_sub(product(each, count)));
     }
 
-    /// Adds or takes out `count` rows.
+    /// Adds `count` rows to an account, or takes out that many that were added.
     #[inline]
     pub(crate) fn post(&mut self, each: &Row, count: u32, enters: bool) {
-        if enters { self.add_rows(each, count) } else { self.sub_rows(each, count) }
+        // Fewer than 2^32 pods cannot fill 128 bits, and none leaves that did not enter.
+        if enters {
+            self.merge(each, |sum, each| sum.wrapping_add(product(each, count)));
+        } else {
+            self.merge(each, |sum, each| sum.wrapping_sub(product(each, count)));
+        }
     }
 
     #[inline]

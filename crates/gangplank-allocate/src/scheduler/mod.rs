@@ -107,9 +107,7 @@ impl Scheduler {
 
     /// Changes how it decides, from the next cycle on.
     pub fn set_config(&mut self, config: Config) {
-        let state = self.change();
-        state.config = config;
-        (state.news.any, state.news.for_all) = (true, true);
+        self.change().set_config(config);
     }
 
     /// Adds a filter, and tells it of the pods that are already placed.

@@ -3,6 +3,7 @@
 use gangplank_model::{Name, Queue};
 
 use super::State;
+use crate::Config;
 use crate::ids::{GroupId, QueueId, Sum};
 use crate::quota::Uncovered;
 use crate::store::{Group, Kind, Presence, QueueSlot, Roster, Standing, Status};
@@ -87,9 +88,18 @@ impl State {
         if standing.presence != Presence::Absent || standing.below_minimum {
             self.quota.post(queue, |account| account.post_group(standing, enters));
         }
-        if standing.presence == Presence::Running {
+        if standing.presence == Presence::Running && self.config.evicts() {
             self.quota.count_priority(queue, standing.priority, enters);
         }
+    }
+
+    pub(crate) fn set_config(&mut self, config: Config) {
+        // Priorities are counted only where they can evict.
+        let groups = self.store.groups.ids();
+        groups.iter().for_each(|&group| self.post_standing(group, false));
+        self.config = config;
+        groups.iter().for_each(|&group| self.post_standing(group, true));
+        (self.news.any, self.news.for_all) = (true, true);
     }
 
     /// Frees the slot of a group that nothing names any more.

@@ -51,6 +51,9 @@ impl State {
         request.set(Column::PODS, request.get(Column::PODS).saturating_add(1));
         let id = self.store.cohorts.insert(Cohort {
             group: pod.group,
+            position_in_group: pod
+                .group
+                .map_or(0, |group| self.store.groups[group].cohorts.len() as u32),
             task: pod.task.clone(),
             partition,
             spec: pod.spec.clone(),
@@ -124,12 +127,14 @@ impl State {
         if !cohort.pods.is_empty() {
             return;
         }
-        if let Some(group) = cohort.group {
-            let cohorts = &mut self.store.groups[group].cohorts;
-            let position = cohorts.iter().rposition(|&known| known == cohort_id);
-            position.map(|at| cohorts.swap_remove(at));
+        let Cohort { group, position_in_group, filter, .. } = *cohort;
+        if let Some(cohorts) = group.map(|group| &mut self.store.groups[group].cohorts) {
+            cohorts.swap_remove(position_in_group as usize);
+            if let Some(&moved) = cohorts.get(position_in_group as usize) {
+                self.store.cohorts[moved].position_in_group = position_in_group;
+            }
         }
-        self.index.release_filter(cohort.filter);
+        self.index.release_filter(filter);
         self.index.rules.remove(&self.store, cohort_id);
         self.store.cohorts.remove(cohort_id);
     }

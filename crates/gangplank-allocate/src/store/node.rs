@@ -30,7 +30,7 @@ pub(crate) struct NodeSlot {
     pub allocatable: Row,
     pub rank: Option<Rank>,
     /// Every pod with a lane here.
-    pub pods: SmallVec<[PodId; 6]>,
+    pub pods: SmallVec<[PodId; 10]>,
     pub held: Held,
 }
 

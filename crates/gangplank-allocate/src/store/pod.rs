@@ -119,6 +119,7 @@ impl HasName for PodSlot {
 pub(crate) struct Cohort {
     /// `None` for another scheduler's pod.
     pub group: Option<GroupId>,
+    pub position_in_group: u32,
     pub task: Name,
     /// Which of a job task's partitions, or 0.
     pub partition: u32,
