@@ -1,4 +1,5 @@
-//! A host's own policy: a filter that counts licences, and a preference for nodes with a warm cache.
+//! A host's own policy: a filter that counts licences, and a preference for nodes with a warm
+//! cache.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};

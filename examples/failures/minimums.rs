@@ -1,4 +1,5 @@
-//! A job's minimum, its tasks' minimums and its dependencies resolve to one gang, which is enforced.
+//! A job's minimum, its tasks' minimums and its dependencies resolve to one gang, which is
+//! enforced.
 
 use gangplank::{Job, Node, PodEvent, Scheduler, Task, Time};
 

@@ -134,7 +134,8 @@ impl Builder {
         self.gang([("worker", replicas, spec)], &[], |group| group);
     }
 
-    /// Adds a gang, whose first pods run on `hosts`. Its minimum is all its pods, unless `terms` says.
+    /// Adds a gang, whose first pods run on `hosts`. Its minimum is all its pods, unless `terms`
+    /// says.
     pub(super) fn gang(
         &mut self,
         roles: impl IntoIterator<Item = Role>,

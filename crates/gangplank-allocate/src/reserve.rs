@@ -40,7 +40,8 @@ pub(crate) fn is_contested(state: &mut State, filter: FilterId) -> bool {
 
 /// Reserves for a group that has just been refused.
 pub(crate) fn reserve(state: &mut State, request: &Request, now: Time) -> Outcome {
-    // Only room is imagined away: the queues, the rules and the hooks see the cluster as it will be.
+    // Only room is imagined away: the queues, the rules and the hooks see the cluster as it will
+    // be.
     let outlook = Outlook {
         room: View::Empty,
         ranking: Ranking::Soonest,
@@ -70,7 +71,8 @@ pub(crate) fn reserve(state: &mut State, request: &Request, now: Time) -> Outcom
     let best = streak.best.filter(|&(fewest, _)| fewest <= in_the_way).unwrap_or((in_the_way, now));
     let lapses_at = expected_start.map_or(best.1, |start| start.max(best.1)) + lapse;
     if lapses_at <= now {
-        // Each lapse doubles the rest, so pods that never end idle the nodes for less and less of the time.
+        // Each lapse doubles the rest, so pods that never end idle the nodes for less and less of
+        // the time.
         let rest = lapse
             .saturating_mul(2u32.saturating_pow(streak.lapses))
             .max(std::time::Duration::from_secs(1));

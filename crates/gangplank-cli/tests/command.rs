@@ -1,4 +1,5 @@
-//! `plan`, `validate` and `explain` as a user meets them. `SNAPSHOTS=overwrite` rewrites `snapshots/`.
+//! `plan`, `validate` and `explain` as a user meets them. `SNAPSHOTS=overwrite` rewrites
+//! `snapshots/`.
 #![allow(clippy::unwrap_used, reason = "a failure here is a failed test")]
 
 mod support;

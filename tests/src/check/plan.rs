@@ -16,7 +16,8 @@ pub(crate) fn plan(before: &World, plan: &Plan, after: &World) -> Verdict {
         started.push(&start.group);
         binds_whole(after, &after.gangs[&start.group], bindings)?;
     }
-    // Evicted and nominated pods join the counts in mid-cycle, at a moment that a plan does not tell.
+    // Evicted and nominated pods join the counts in mid-cycle, at a moment that a plan does not
+    // tell.
     let settled = !before.has_nominations() && !after.has_nominations();
     let placement: Vec<_> =
         plan.bindings().iter().map(|b| (&before.pods[&b.pod], &b.node)).collect();

@@ -28,7 +28,8 @@ struct Limit {
 }
 
 impl Odometer<'_> {
-    /// Sets the offers from `from` on to the most that is of use. Returns whether that could be enough.
+    /// Sets the offers from `from` on to the most that is of use. Returns whether that could be
+    /// enough.
     fn fill(&mut self, from: usize) -> bool {
         let Request { offers, roster, owed, .. } = self.request;
         let mut owed = owed.clone();

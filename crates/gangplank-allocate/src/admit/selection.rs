@@ -44,7 +44,8 @@ impl<'a> Tally<'a> {
         count
     }
 
-    /// Makes the sub-group of an offer whole, if it has one. Returns whether the offer can be drawn on.
+    /// Makes the sub-group of an offer whole, if it has one. Returns whether the offer can be drawn
+    /// on.
     #[inline]
     fn open(&mut self, at: usize) -> bool {
         let Some(index) = self.request.offers[at].part.filter(|&part| !self.is_whole[part]) else {
@@ -117,7 +118,8 @@ impl Request {
         tally.owed.is_paid().then_some(tally.counts)
     }
 
-    /// A whole sub-group can overshoot the minimum. This drops what it made needless, the last first.
+    /// A whole sub-group can overshoot the minimum. This drops what it made needless, the last
+    /// first.
     fn trim(&self, counts: &mut Selection) {
         let mut spare =
             Owed { total: counts.iter().sum::<u32>() - self.owed.total, ..Owed::default() };
@@ -217,7 +219,8 @@ impl Request {
         ))
     }
 
-    /// The offers to try for a step above the minimum, in order, leaving out those like an earlier one.
+    /// The offers to try for a step above the minimum, in order, leaving out those like an earlier
+    /// one.
     pub(super) fn extras(&self) -> SmallVec<[usize; 4]> {
         if self.offers.len() == 1 {
             return smallvec![0];

@@ -20,7 +20,8 @@ use crate::store::{Presence, Store};
 /// Something that a group which holds nothing must have before it can start.
 #[derive(Clone, Debug)]
 pub(crate) enum Lack {
-    /// Room for so many pods of a cohort, at least one of them on a node that has gained room since.
+    /// Room for so many pods of a cohort, at least one of them on a node that has gained room
+    /// since.
     Room(CohortId, u32),
     /// So much quota.
     Quota(Sum),
@@ -201,7 +202,8 @@ impl Lanes {
         }
     }
 
-    /// Whether a group whose turn has come is worth trying. If it slept, its lane's next is lined up.
+    /// Whether a group whose turn has come is worth trying. If it slept, its lane's next is lined
+    /// up.
     #[inline]
     pub(super) fn let_out(
         &mut self,
@@ -218,7 +220,8 @@ impl Lanes {
         if !is_open {
             return false;
         }
-        // Room only shrinks in a pass, so those that lack it now can be passed over ahead of their turn.
+        // Room only shrinks in a pass, so those that lack it now can be passed over ahead of their
+        // turn.
         let has_room = |at: &usize| {
             let Sleeper { group, room, .. } = lane.sleepers[*at];
             room.is_none_or(|(cohort, count)| {

@@ -151,7 +151,8 @@ impl Agenda {
         self.line.push(state, group);
     }
 
-    /// Notes that the last group's turn is over. With `moved_others`, other queues' shares changed too.
+    /// Notes that the last group's turn is over. With `moved_others`, other queues' shares changed
+    /// too.
     #[inline]
     pub(crate) fn end_turn(&mut self, state: &State, has_started: bool, moved_others: bool) {
         if moved_others {

@@ -1,4 +1,5 @@
-//! One cycle: passes over the waiting groups, in the order of the rules, until nothing more can start.
+//! One cycle: passes over the waiting groups, in the order of the rules, until nothing more can
+//! start.
 
 mod commit;
 mod decide;
@@ -27,7 +28,8 @@ struct Cycle<'a> {
     agenda: &'a mut Agenda,
     now: Time,
     scouts: Scouts,
-    /// Whether the pass changed anything, and whether that might let a group in that it has refused.
+    /// Whether the pass changed anything, and whether that might let a group in that it has
+    /// refused.
     has_changed: bool,
     may_have_opened: bool,
     /// The groups that this cycle nominated, which it does not look at again.
@@ -144,7 +146,8 @@ impl Cycle<'_> {
         }
     }
 
-    /// Gives the most senior overdue groups their turn, and reserves for those that still cannot start.
+    /// Gives the most senior overdue groups their turn, and reserves for those that still cannot
+    /// start.
     fn serve_overdue(&mut self) {
         let mut firsts = BinaryHeap::from(self.agenda.overdue.firsts(self.state, self.now));
         self.agenda.overdue.lapses_at = None;

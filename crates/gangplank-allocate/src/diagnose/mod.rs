@@ -63,7 +63,8 @@ fn reservation(state: &State, group: GroupId) -> Option<Reservation> {
     Some(Reservation { nodes: nodes.collect(), expected_start: claim.expected_start })
 }
 
-/// Adds the queues' reasons. Returns what it needs of the cluster as a whole, and what of that is short.
+/// Adds the queues' reasons. Returns what it needs of the cluster as a whole, and what of that is
+/// short.
 fn quota_reasons(
     state: &mut State,
     request: &Request,

@@ -230,7 +230,8 @@ impl State {
         let task = cohort
             .group
             .and_then(|group| self.store.groups[group].owning_job()?.task(&cohort.task));
-        // A pod that the host gave before the job came may have a task and an index, but not the name.
+        // A pod that the host gave before the job came may have a task and an index, but not the
+        // name.
         let PodSlot { name, index, .. } = &self.store.pods[pod];
         let number = || {
             let job = &self.store.groups[cohort.group?].name;

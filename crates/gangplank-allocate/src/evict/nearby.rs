@@ -157,7 +157,8 @@ impl Scouts {
         }
     }
 
-    /// Lifts victims until the shape that lacks room has it. `Unknown` leaves the question to a full search.
+    /// Lifts victims until the shape that lacks room has it. `Unknown` leaves the question to a
+    /// full search.
     pub(super) fn nearby(&mut self, sweep: &mut Sweep<'_>, rights: &Rights) -> Verdict<Vec<Unit>> {
         /// After so many nodes whose pods may not be taken, a limit has most likely been reached.
         const PATIENCE: usize = 32;

@@ -74,7 +74,8 @@ fn all_units(sweep: &Sweep<'_>, rights: &Rights) -> Vec<Unit> {
     units
 }
 
-/// A gang may need a victim to stay, so those that it leans on are spared: all, or in each combination.
+/// A gang may need a victim to stay, so those that it leans on are spared: all, or in each
+/// combination.
 fn spare_some<'u>(
     sweep: &mut Sweep<'_>,
     rights: &Rights,
@@ -132,7 +133,8 @@ fn ban_and_retry<'u>(
         };
         let each = open()
             .filter(|&at| is_small && wanted.iter().any(|unit| std::ptr::eq(*unit, &units[at])));
-        // The likeliest way out, which is tried first, keeps what was allowed and bans what then is not.
+        // The likeliest way out, which is tried first, keeps what was allowed and bans what then is
+        // not.
         let likeliest =
             with(&mut open().filter(|&at| !ledger.allows(sweep.state, rights, &units[at])));
         let next = each.map(|at| with(&mut [at].into_iter())).chain([likeliest]);

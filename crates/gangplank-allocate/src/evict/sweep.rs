@@ -136,7 +136,8 @@ impl<'a> Sweep<'a> {
         self.admit(Ranking::Any).is_some()
     }
 
-    /// Puts back every lifted unit that the gang can do without, the last first. Returns the others.
+    /// Puts back every lifted unit that the gang can do without, the last first. Returns the
+    /// others.
     pub(super) fn keep_needed<'u>(&mut self, mut units: Vec<&'u Unit>) -> Vec<&'u Unit> {
         /// With so few, each is weighed alone, in order of preference.
         const FEW: usize = 16;
@@ -175,7 +176,8 @@ impl<'a> Sweep<'a> {
         match units {
             [] => {}
             [unit] => needed.extend((!self.can_spare(units)).then_some(unit)),
-            // With a meter, a needed victim is found out at once, and halving would only repeat lifts.
+            // With a meter, a needed victim is found out at once, and halving would only repeat
+            // lifts.
             _ if self.meter.is_some() && units.len() <= 4 * self.request.owed.total as usize => {
                 units.rchunks(1).for_each(|unit| self.sift(unit, needed));
             }

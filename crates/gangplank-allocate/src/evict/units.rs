@@ -73,7 +73,8 @@ impl PartialEq for Unit {
     }
 }
 
-/// A group's units: single pods, the last to have been placed first, then sub-groups, then the whole.
+/// A group's units: single pods, the last to have been placed first, then sub-groups, then the
+/// whole.
 pub(super) fn units_of(state: &State, group: GroupId, cause: EvictionCause) -> Vec<Unit> {
     let (store, roster) = (&state.store, Arc::new(Roster::of(&state.store, group)));
     let mut members = Vec::new();

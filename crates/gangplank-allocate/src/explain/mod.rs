@@ -97,7 +97,8 @@ impl Scheduler {
     /// The fewest more nodes like this one that would start a group if it were first in line.
     ///
     /// It is 0 if the group needs none, and `None` if the group is unknown or no number up to
-    /// 100,000 would do, as when its queue stops it. See [`Change::AddNodes`] for what the copies are.
+    /// 100,000 would do, as when its queue stops it. See [`Change::AddNodes`] for what the copies
+    /// are.
     ///
     /// ```
     /// # use gangplank_allocate::Scheduler;

@@ -183,7 +183,8 @@ impl<'a> Search<'a> {
         let mut dials: Vec<u64> = [guessed, utmost]
             .into_iter()
             .find(|dials: &Vec<_>| self.at(levers, dials).is_some())?;
-        // Easing one lever can, rarely, free another: more nodes may mean more zones to spread over.
+        // Easing one lever can, rarely, free another: more nodes may mean more zones to spread
+        // over.
         loop {
             let before = dials.clone();
             (0..levers.len()).for_each(|at| self.ease(levers, &mut dials, at));

@@ -6,7 +6,8 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 
-/// For each of `count` items, the position of the first that is the `same`. Such items have equal keys.
+/// For each of `count` items, the position of the first that is the `same`. Such items have equal
+/// keys.
 #[inline]
 pub(crate) fn classify<K: Hash>(
     count: usize,

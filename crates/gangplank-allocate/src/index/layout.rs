@@ -64,7 +64,8 @@ impl Layout {
         (0..self.nodes.len()).map(Rank::new)
     }
 
-    /// The resource that a request is packed by: devices first, then the largest share of the cluster.
+    /// The resource that a request is packed by: devices first, then the largest share of the
+    /// cluster.
     #[inline]
     pub(crate) fn scarcest(&self, store: &Store, request: &Row) -> (Column, Scarcity) {
         let mut best = (Column::PODS, Scarcity::default());

@@ -92,7 +92,8 @@ pub enum QueueCondition {
         /// By how much.
         shortfall: Resources,
     },
-    /// Its parents do not lead to the root: one is missing, or they form a cycle or too long a chain.
+    /// Its parents do not lead to the root: one is missing, or they form a cycle or too long a
+    /// chain.
     #[non_exhaustive]
     Detached {
         /// The parent at which the chain ends.

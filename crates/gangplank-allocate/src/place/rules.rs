@@ -160,7 +160,8 @@ impl Trial<'_> {
         }
     }
 
-    /// The first thing that keeps one more pod of a shape off a node, among the tests that are `heeded`.
+    /// The first thing that keeps one more pod of a shape off a node, among the tests that are
+    /// `heeded`.
     #[inline]
     pub(super) fn refusal(
         &self,

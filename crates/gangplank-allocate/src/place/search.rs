@@ -98,7 +98,8 @@ impl Trial<'_> {
                 .iter_mut()
                 .for_each(|t| t.required.retain(|test| is_kept(self, *test, entangling.get(at))));
             self.shapes[shape].tests = relaxed;
-            // One watch can carry both a spread and an anti-affinity, and then greedy proves nothing.
+            // One watch can carry both a spread and an anti-affinity, and then greedy proves
+            // nothing.
             let fails = self.entangling(shape).len() <= 1 && !self.place_greedily(shape);
             self.undo_to(before);
             self.shapes[shape].tests.clone_from(&all);
@@ -106,7 +107,8 @@ impl Trial<'_> {
         })
     }
 
-    /// An affinity that no pod answers yet and that all who answer it have, so they share one domain.
+    /// An affinity that no pod answers yet and that all who answer it have, so they share one
+    /// domain.
     fn gathering(&self, shapes: &[usize]) -> Option<WatchId> {
         let unsettled = shapes.iter().filter_map(|&shape| self.shapes[shape].tests.as_deref());
         let first_pods = unsettled.filter(|tests| self.may_go_first(tests));
@@ -164,7 +166,8 @@ impl Trial<'_> {
     /// The nodes worth searching, in the order of the first shape that fits each.
     fn candidates(&mut self, shapes: &[usize], budget: &mut Budget) -> Option<Vec<Candidate>> {
         let pods: u32 = shapes.iter().map(|&shape| self.shapes[shape].left).sum();
-        // With as many nodes as the gang has pods, a shape always finds one that the others left alone.
+        // With as many nodes as the gang has pods, a shape always finds one that the others left
+        // alone.
         let is_local =
             |test: &Test| !test.rule.can_open() && self.watch(test.watch).partition.is_per_node;
         let are_local = shapes.iter().all(|&shape| self.required(shape).iter().all(is_local));
@@ -203,7 +206,8 @@ impl Trial<'_> {
         ranks
     }
 
-    /// Carries out a packing under every rule, if going round its pods finds an order that they allow.
+    /// Carries out a packing under every rule, if going round its pods finds an order that they
+    /// allow.
     fn replay(&mut self, shapes: &[usize], candidates: &[Candidate], counts: &[Vec<u32>]) -> bool {
         let before = self.takes.len();
         let mut left: Vec<_> = (candidates.iter().zip(counts))

@@ -55,7 +55,8 @@ impl Trial<'_> {
         is_complete
     }
 
-    /// The usable GPU that a node loses to one more pod of a shape, and the device for a part of one.
+    /// The usable GPU that a node loses to one more pod of a shape, and the device for a part of
+    /// one.
     #[inline]
     pub(super) fn least_loss(&self, shape: usize, rank: Rank) -> (i64, Option<DeviceSet>) {
         let request = &self.shapes[shape].request;

@@ -72,7 +72,8 @@ impl<'a> Trial<'a> {
         }
     }
 
-    /// The allowed domains that hold the anchors, meet `outer`, and may have room for the scarcest shape.
+    /// The allowed domains that hold the anchors, meet `outer`, and may have room for the scarcest
+    /// shape.
     fn choices(
         &mut self,
         confined: &Confinement,
@@ -218,7 +219,8 @@ impl<'a> Trial<'a> {
                 (network, choices) = self.choices(part.confined, &part.shapes, outer);
                 choices.sort_unstable_by(|a, b| b.cmp(a));
             }
-            // A domain that was the tightest stays so until it is full, and then is no use to a twin.
+            // A domain that was the tightest stays so until it is full, and then is no use to a
+            // twin.
             while let Some(choice) = choices.last() {
                 self.confine(&part.shapes, outer, Some(&network.areas[choice.domain as usize]));
                 if self.search(&part.shapes, budget).is_found() {
@@ -234,7 +236,8 @@ impl<'a> Trial<'a> {
         true
     }
 
-    /// The domains of a sub-group that lie in no other that it may use, each with how many twins it might hold.
+    /// The domains of a sub-group that lie in no other that it may use, each with how many twins it
+    /// might hold.
     fn widest_domains(&mut self, part: &Part<'_>, outer: Option<&Area>) -> Vec<(Area, u32)> {
         let (network, mut choices) = self.choices(part.confined, &part.shapes, outer);
         let area = |choice: &Choice| &network.areas[choice.domain as usize];

@@ -173,7 +173,8 @@ impl<'a> Trial<'a> {
         })
     }
 
-    /// How many pods of a shape there is room for on all its nodes, up to `most`. Rules play no part.
+    /// How many pods of a shape there is room for on all its nodes, up to `most`. Rules play no
+    /// part.
     pub(crate) fn room_in_all(&mut self, shape: usize, most: u32) -> u32 {
         let (mut walk, mut found) = (self.walk(shape), 0);
         while found < most {

@@ -71,7 +71,8 @@ impl State {
     /// What the pods that make up a group's minimum ask for.
     fn request_of_minimum(&self, id: GroupId, roster: &Roster) -> Sum {
         let store = &self.store;
-        // Each batch is the key of its order, its task, how many pods it has, and what each asks for.
+        // Each batch is the key of its order, its task, how many pods it has, and what each asks
+        // for.
         let mut batches = SmallVec::<[_; 2]>::new();
         if let Some(details) = store.groups[id].job() {
             for (at, task) in details.job.tasks.iter().enumerate() {

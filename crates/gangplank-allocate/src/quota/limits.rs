@@ -8,7 +8,8 @@ use crate::store::{Presence, View};
 #[derive(Clone, Debug)]
 pub(crate) struct Ask {
     pub queue: QueueId,
-    /// The more of what its pods ask for and what its `min_resources` lacks, less what it holds back.
+    /// The more of what its pods ask for and what its `min_resources` lacks, less what it holds
+    /// back.
     pub amount: Sum,
     /// The part of `amount` that no pod will take from a node.
     pub beyond_pods: Sum,

@@ -28,7 +28,8 @@ impl Scheduler {
         self.change().upsert_queue(queue)
     }
 
-    /// Removes a queue. Its groups keep their pods and start no more. `root` and `default` are reset.
+    /// Removes a queue. Its groups keep their pods and start no more. `root` and `default` are
+    /// reset.
     pub fn remove_queue(&mut self, name: &str) {
         self.change().remove_queue(name);
     }
@@ -65,7 +66,8 @@ impl Scheduler {
         }
     }
 
-    /// Adds or changes a job. Unless it is [`watched`](Job::watched), the scheduler creates its pods.
+    /// Adds or changes a job. Unless it is [`watched`](Job::watched), the scheduler creates its
+    /// pods.
     ///
     /// A changed spec applies to the pods that have yet to be bound. The next plan evicts bound
     /// pods that the job has been scaled down past.

@@ -13,7 +13,8 @@ use crate::state::{Loan, State};
 use crate::store::{Store, View};
 use crate::{Config, Error, NodeFilter, NodePreference, Plan, Snapshot, cycle};
 
-/// A gang scheduler. It lives as long as its host, is told what changes, and gives a [`Plan`] each cycle.
+/// A gang scheduler. It lives as long as its host, is told what changes, and gives a [`Plan`] each
+/// cycle.
 ///
 /// Events may repeat and come in any order. The same events give the same plans.
 ///
@@ -131,7 +132,8 @@ impl Scheduler {
         cycle::run(state, agenda, now)
     }
 
-    /// When to call [`cycle`](Self::cycle) if no event comes first. A time that has passed means now.
+    /// When to call [`cycle`](Self::cycle) if no event comes first. A time that has passed means
+    /// now.
     pub fn next_cycle(&self) -> Option<Time> {
         let core = self.lock();
         cycle::next_cycle(&core.state, &core.agenda)
@@ -172,7 +174,8 @@ impl Scheduler {
         State::restore(snapshot).map(Self::with)
     }
 
-    /// Recomputes every account and index, and describes each that differs. It is slow, and for tests.
+    /// Recomputes every account and index, and describes each that differs. It is slow, and for
+    /// tests.
     pub fn audit(&self) -> Vec<String> {
         self.ask(State::audit)
     }

@@ -113,7 +113,8 @@ impl Scheduler {
 
     /// What has changed since the last call in why groups wait, and in queues' conditions.
     ///
-    /// Each change is given once. After any event or plan, this costs as much as [`waiting`](Self::waiting).
+    /// Each change is given once. After any event or plan, this costs as much as
+    /// [`waiting`](Self::waiting).
     pub fn status_changes(&mut self) -> Vec<StatusChange> {
         let Core { state, told, .. } = self.core();
         if told.is_current && !state.hooks.are_revised() {

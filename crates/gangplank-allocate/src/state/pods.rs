@@ -174,7 +174,8 @@ impl State {
         }
     }
 
-    /// Moves pods that have one cohort, status and node. A node is given exactly for a status with a lane.
+    /// Moves pods that have one cohort, status and node. A node is given exactly for a status with
+    /// a lane.
     #[inline]
     pub(crate) fn move_pods(&mut self, pods: &[PodId], status: Status, node: Option<NodeId>) {
         let Some(&first) = pods.first() else { return };

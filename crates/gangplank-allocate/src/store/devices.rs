@@ -94,7 +94,8 @@ impl Store {
         Some(DeviceRoom { column, free: smallvec![DeviceRoom::WHOLE; count] })
     }
 
-    /// The devices of each of a node's GPU pods. Pods that name none are fitted tightly, largest first.
+    /// The devices of each of a node's GPU pods. Pods that name none are fitted tightly, largest
+    /// first.
     pub(crate) fn devices_in_use(&self, node: NodeId) -> SmallVec<[(PodId, DeviceSet); 8]> {
         let Some(mut room) = self.bare_devices(node) else { return SmallVec::new() };
         let column = room.column;

@@ -127,7 +127,8 @@ pub(crate) struct Cohort {
     /// The spec's request, with one `pods`.
     pub request: Row,
     pub filter: FilterId,
-    /// Whether the spec has a need that cannot be honoured. It saves reading the spec at every turn.
+    /// Whether the spec has a need that cannot be honoured. It saves reading the spec at every
+    /// turn.
     pub is_unsupported: bool,
     pub counts: [u32; Status::ALL.len()],
     pub pods: SmallVec<[PodId; 4]>,

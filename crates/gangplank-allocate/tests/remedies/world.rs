@@ -100,7 +100,8 @@ impl World {
         Self { config, nodes, domains, queues, earlier, subject, watched }
     }
 
-    /// A scheduler that has started the earlier jobs, and then been given the changes and the subject.
+    /// A scheduler that has started the earlier jobs, and then been given the changes and the
+    /// subject.
     pub(crate) fn build(&self, changes: &[Change]) -> Scheduler {
         self.build_with(|world, scheduler| changes.iter().for_each(|c| world.apply(c, scheduler)))
     }

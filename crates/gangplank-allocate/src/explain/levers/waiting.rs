@@ -23,7 +23,8 @@ pub(in crate::explain) fn other_groups(scheduler: &Scheduler, subject: &Subject)
     };
     let on_nodes = ending(on_nodes).estimated(move |_| enough);
     let pods = subject.status.min_member.into();
-    // Ending a group of its own queue may free both quota and nodes, so the others are spared first.
+    // Ending a group of its own queue may free both quota and nodes, so the others are spared
+    // first.
     movable([on_nodes, ending(in_queues).estimated(move |_| pods)])
 }
 
