@@ -114,3 +114,24 @@ fn there_is_nothing_to_remedy_in_a_running_unknown_or_unsupported_group() {
     assert_eq!(remedies(cluster(&[4]), &fits), [""; 0]);
     assert_eq!(cluster(&[4]).explain("a"), None);
 }
+
+#[test]
+fn a_pod_group_lowers_its_minimum_to_the_pods_and_sub_groups_that_it_can_start() {
+    let in_pairs = SubGroupPolicy::new("pairs", 2).key("pair").min_sub_groups(3);
+    for (group, pods, remedy) in [
+        (PodGroup::new("a", 5), 3, "lower the minimum to 3"),
+        (
+            PodGroup::new("a", 6).sub_groups(in_pairs),
+            6,
+            "lower the minimum to 4, the sub-groups of pairs to 2",
+        ),
+    ] {
+        let mut scheduler = cluster(&[5]);
+        scheduler.upsert_group(&group).unwrap();
+        for at in 0..pods {
+            let spec = PodSpec::new(cpu(1)).label("pair", (at / 2).to_string());
+            scheduler.upsert_pod(&Pod::new(format!("a-{at}"), spec).group("a")).unwrap();
+        }
+        assert_eq!(scheduler.explain("a").unwrap().remedies[0].to_string(), remedy);
+    }
+}
