@@ -135,7 +135,7 @@ impl Index {
     /// Drops the caches if they have outgrown the cluster. No walk may be in progress.
     #[inline]
     pub(crate) fn trim(&mut self) {
-        if self.scopes.weight > (4 << 20) + 512 * self.layout.nodes.len() {
+        if self.scopes.weight > (4 << 20) + 2048 * self.layout.nodes.len() {
             self.scopes = Scopes::default();
         }
     }
