@@ -11,7 +11,7 @@ use crate::link::gangs::{block, group_of_one, set_apart};
 use crate::link::report::{Purpose, Report, Settled};
 use crate::link::trees::usable_queue;
 use crate::link::{add_devices, shares_a_gpu};
-use crate::object::{Membership, Objects, Record, Session};
+use crate::object::{Membership, Objects, Reading, Record};
 use crate::{Diagnostic, Severity};
 
 /// Beyond this many shared things the pool starts afresh, so that it does not grow with history.
@@ -44,7 +44,7 @@ pub struct Converted<T> {
 /// ```
 #[derive(Debug)]
 pub struct Converter {
-    session: Session,
+    reading: Reading,
     catalog: Catalog,
     shared_gpus: bool,
     json: Vec<u8>,
@@ -53,8 +53,8 @@ pub struct Converter {
 impl Converter {
     /// Only pods with this `schedulerName` get a group.
     pub fn new(scheduler_name: impl Into<Name>) -> Self {
-        let session = Session { schedulers: vec![scheduler_name.into()], ..Session::default() };
-        Self { session, catalog: Catalog::default(), shared_gpus: false, json: Vec::new() }
+        let reading = Reading { schedulers: vec![scheduler_name.into()], ..Reading::default() };
+        Self { reading, catalog: Catalog::default(), shared_gpus: false, json: Vec::new() }
     }
 
     /// Gives nodes their GPUs as devices, for a host that can start a pod on a part of one.
@@ -119,7 +119,7 @@ impl Converter {
                 if fault.is_some() && body.pod.node.is_none() {
                     return None;
                 }
-                let (spec, pool) = (&mut body.pod.spec, &mut this.session.pool);
+                let (spec, pool) = (&mut body.pod.spec, &mut this.reading.pool);
                 this.catalog.complete_spec(spec, &body.open, pool);
                 if shares_a_gpu(spec) && !this.shared_gpus {
                     std::sync::Arc::make_mut(spec).unsupported = Some(pool.name("gpu-fraction"));
@@ -204,11 +204,11 @@ impl Converter {
     }
 
     fn read(&mut self, object: &impl Serialize) -> Result<Objects, String> {
-        if self.session.pool.len() > MAX_POOLED {
-            self.session.pool = Default::default();
+        if self.reading.pool.len() > MAX_POOLED {
+            self.reading.pool = Default::default();
         }
         self.json.clear();
         serde_json::to_writer(&mut self.json, object).map_err(|error| error.to_string())?;
-        Objects::read(&mut self.session, &self.json).map_err(|fault| fault.cause)
+        Objects::read(&mut self.reading, &self.json).map_err(|fault| fault.cause)
     }
 }

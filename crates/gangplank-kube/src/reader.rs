@@ -4,7 +4,7 @@ use gangplank_model::Name;
 
 use crate::link::report::Purpose;
 use crate::link::{link, minimums};
-use crate::object::{Objects, Session};
+use crate::object::{Objects, Reading};
 use crate::{Cluster, ReadError, Validation};
 
 const SCHEDULER_NAMES: [&str; 3] = ["volcano", "kube-batch", "gangplank"];
@@ -30,7 +30,7 @@ const SCHEDULER_NAMES: [&str; 3] = ["volcano", "kube-batch", "gangplank"];
 /// ```
 #[derive(Debug)]
 pub struct Reader {
-    session: Session,
+    reading: Reading,
     objects: Objects,
 }
 
@@ -44,14 +44,14 @@ impl Reader {
     /// A reader that takes the pods that name a group, `volcano`, `kube-batch` or `gangplank`.
     pub fn new() -> Self {
         let schedulers = SCHEDULER_NAMES.map(Name::from).into();
-        let session = Session { schedulers, takes_all_groups: true, ..Session::default() };
-        Self { session, objects: Objects::default() }
+        let reading = Reading { schedulers, takes_all_groups: true, ..Reading::default() };
+        Self { reading, objects: Objects::default() }
     }
 
     /// Also takes the pods with this `schedulerName`, in what is read from now on.
     #[must_use]
     pub fn scheduler_name(mut self, name: impl Into<Name>) -> Self {
-        self.session.schedulers.push(name.into());
+        self.reading.schedulers.push(name.into());
         self
     }
 
@@ -62,8 +62,8 @@ impl Reader {
     /// A fault in one object is no error here, but a [`Diagnostic`](crate::Diagnostic) later.
     pub fn read(&mut self, source: &str, bytes: &[u8]) -> Result<(), ReadError> {
         let file = Name::from(source);
-        self.session.file = Some(file.clone());
-        let read = Objects::read(&mut self.session, bytes);
+        self.reading.file = Some(file.clone());
+        let read = Objects::read(&mut self.reading, bytes);
         self.objects.append(read.map_err(|fault| ReadError {
             file,
             line: fault.line,
@@ -74,12 +74,12 @@ impl Reader {
 
     /// Takes what was read as a whole cluster, ready for a scheduler.
     pub fn finish(self) -> Cluster {
-        link(self.objects, self.session.pool, Purpose::Plan)
+        link(self.objects, self.reading.pool, Purpose::Plan)
     }
 
     /// Checks what was read, which may be only a part of a cluster.
     pub fn validate(self) -> Validation {
-        let cluster = link(self.objects, self.session.pool, Purpose::Validate);
+        let cluster = link(self.objects, self.reading.pool, Purpose::Validate);
         Validation { groups: minimums(&cluster), diagnostics: cluster.diagnostics }
     }
 }

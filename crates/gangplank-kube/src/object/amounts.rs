@@ -70,7 +70,7 @@ impl Scope<'_> {
 
     fn resource(&mut self, key: &str, at: Value<'_>) -> ResourceName {
         const USUAL: [&str; 5] = ["cpu", "memory", "nvidia.com/gpu", "pods", "ephemeral-storage"];
-        let resource = self.session.pool.resource(key);
+        let resource = self.reading.pool.resource(key);
         let standard = || key.starts_with("hugepages-") || key.starts_with("attachable-volumes-");
         if USUAL.contains(&key) || standard() || (key.contains('/') && self.origin.uid.is_some()) {
             return resource;

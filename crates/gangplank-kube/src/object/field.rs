@@ -122,13 +122,13 @@ impl Scope<'_> {
     #[inline]
     pub(super) fn name(&mut self, value: Value<'_>) -> Option<Name> {
         let text = self.text(value);
-        (!text.is_empty()).then(|| self.session.pool.name(text))
+        (!text.is_empty()).then(|| self.reading.pool.name(text))
     }
 
     /// The name of another object in this one's namespace.
     pub(super) fn sibling(&mut self, value: Value<'_>) -> Option<Name> {
         let text = self.text(value);
-        (!text.is_empty()).then(|| self.session.pool.qualified(&self.namespace, text))
+        (!text.is_empty()).then(|| self.reading.pool.qualified(&self.namespace, text))
     }
 
     pub(super) fn required_name(&mut self, parent: Value<'_>, key: &str) -> Name {
@@ -277,7 +277,7 @@ impl Scope<'_> {
 
     pub(super) fn labels(&mut self, map: Value<'_>) -> Labels {
         let pairs = self.pairs(map);
-        self.session.pool.labels(&pairs)
+        self.reading.pool.labels(&pairs)
     }
 }
 

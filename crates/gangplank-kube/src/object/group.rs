@@ -49,7 +49,7 @@ impl Scope<'_> {
         group.terms.topology = self.network_topology(topology);
         for (task, value) in self.entries(tasks) {
             let Some(minimum) = self.count(value) else { continue };
-            if group.min_task_member.insert(self.session.pool.name(task), minimum).is_some() {
+            if group.min_task_member.insert(self.reading.pool.name(task), minimum).is_some() {
                 self.repeated(value);
             }
         }

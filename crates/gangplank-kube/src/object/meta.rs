@@ -136,14 +136,14 @@ impl<'a> Scope<'a> {
         let kind = self.origin.kind;
         if kind.is_namespaced() {
             let text = Some(self.text(namespace)).filter(|text| !text.is_empty());
-            self.namespace = self.session.pool.name(text.unwrap_or(DEFAULT_NAMESPACE));
+            self.namespace = self.reading.pool.name(text.unwrap_or(DEFAULT_NAMESPACE));
             self.check_name(namespace);
         }
         if name.is_empty() {
             return self.missing(self.root, "metadata.name");
         }
         self.check_name(at);
-        let pool = &mut self.session.pool;
+        let pool = &mut self.reading.pool;
         self.origin.name = match kind {
             // Nothing refers to a pod, so its name is not worth sharing.
             Kind::Pod => pool.join(&self.namespace, name).into(),

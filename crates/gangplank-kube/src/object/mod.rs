@@ -29,7 +29,7 @@ pub(crate) use pod::{
 pub(crate) use policy::Class;
 pub(crate) use queue::QueueObject;
 pub(crate) use record::{Need, Origin, Record, SpecLines};
-pub(crate) use scope::Session;
+pub(crate) use scope::Reading;
 pub(crate) use topology::{HyperNode, compile_pattern};
 
 use crate::syntax::{self, Fault, Sink, Value};
@@ -80,15 +80,15 @@ objects! {
 }
 
 impl Objects {
-    pub(crate) fn read(session: &mut Session, bytes: &[u8]) -> Result<Self, Fault> {
-        let mut collector = Collector { session, objects: Self::default() };
+    pub(crate) fn read(reading: &mut Reading, bytes: &[u8]) -> Result<Self, Fault> {
+        let mut collector = Collector { reading, objects: Self::default() };
         syntax::parse(bytes, &mut collector)?;
         Ok(collector.objects)
     }
 }
 
 struct Collector<'s> {
-    session: &'s mut Session,
+    reading: &'s mut Reading,
     objects: Objects,
 }
 
@@ -132,7 +132,7 @@ fn type_of<'v>(value: Value<'v>, list: Value<'v>) -> (&'v str, &'v str) {
 
 impl Collector<'_> {
     fn object(&mut self, value: Value<'_>, kind: Kind) {
-        let (mut scope, objects) = (Scope::new(self.session, value, kind), &mut self.objects);
+        let (mut scope, objects) = (Scope::new(self.reading, value, kind), &mut self.objects);
         macro_rules! read {
             ($method:ident => $list:ident) => {{
                 let body = scope.$method();
@@ -184,10 +184,10 @@ impl Collector<'_> {
         let name = match (metadata.get("namespace").text(), metadata.get("name").text()) {
             (_, "") => Name::default(),
             ("", name) if Kind::is_cluster_wide(kind) => name.into(),
-            ("", name) => self.session.pool.join(meta::DEFAULT_NAMESPACE, name).into(),
-            (namespace, name) => self.session.pool.join(namespace, name).into(),
+            ("", name) => self.reading.pool.join(meta::DEFAULT_NAMESPACE, name).into(),
+            (namespace, name) => self.reading.pool.join(namespace, name).into(),
         };
-        let (kind, file) = (self.session.pool.name(kind), self.session.file.clone());
+        let (kind, file) = (self.reading.pool.name(kind), self.reading.file.clone());
         let line = file.as_ref().and(Some(line));
         self.objects.strangers.push(Diagnostic { kind, name, file, line, ..diagnostic });
     }

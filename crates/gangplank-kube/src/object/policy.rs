@@ -64,7 +64,7 @@ impl Scope<'_> {
         let mut budget =
             DisruptionBudget::new(&self.origin.name, selector, 0).namespace(&self.namespace);
         for (pod, _) in self.entries(disrupted) {
-            budget.disrupted.push(self.session.pool.join(&self.namespace, pod).into());
+            budget.disrupted.push(self.reading.pool.join(&self.namespace, pod).into());
         }
         budget.disrupted.sort_unstable();
         budget.allowed = self.count(allowed).filter(|_| self.errors == 0).unwrap_or(0);

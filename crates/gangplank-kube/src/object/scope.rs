@@ -14,7 +14,7 @@ const MAX_NOTES: usize = 50;
 
 /// What lasts from one object to the next.
 #[derive(Debug, Default)]
-pub(crate) struct Session {
+pub(crate) struct Reading {
     pub(crate) pool: Pool,
     /// The values of `schedulerName` that make a pod ours.
     pub(crate) schedulers: Vec<Name>,
@@ -25,7 +25,7 @@ pub(crate) struct Session {
 }
 
 pub(super) struct Scope<'a> {
-    pub(super) session: &'a mut Session,
+    pub(super) reading: &'a mut Reading,
     pub(super) root: Value<'a>,
     pub(super) origin: Origin,
     pub(super) namespace: Name,
@@ -37,10 +37,10 @@ pub(super) struct Scope<'a> {
 }
 
 impl<'a> Scope<'a> {
-    pub(super) fn new(session: &'a mut Session, root: Value<'a>, kind: Kind) -> Self {
-        let origin = Origin::new(kind, session.file.clone(), root.line());
+    pub(super) fn new(reading: &'a mut Reading, root: Value<'a>, kind: Kind) -> Self {
+        let origin = Origin::new(kind, reading.file.clone(), root.line());
         let (namespace, newest, notes) = Default::default();
-        Self { session, root, origin, namespace, newest, errors: 0, warnings: 0, notes }
+        Self { reading, root, origin, namespace, newest, errors: 0, warnings: 0, notes }
     }
 
     pub(super) fn finish<T>(mut self, body: T) -> Record<T> {
@@ -109,7 +109,7 @@ impl<'a> Scope<'a> {
 
     /// Says that a placement would be wrong without something, and gives its name for the reason.
     pub(super) fn unsupported(&mut self, at: Value<'_>, need: &str) -> Name {
-        let need = self.session.pool.name(need);
+        let need = self.reading.pool.name(need);
         let message = format!("{need} is not supported, so pods that need it wait");
         self.warn(at, "Unsupported", &message, "");
         need

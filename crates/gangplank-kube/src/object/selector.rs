@@ -28,7 +28,7 @@ impl Scope<'_> {
     /// A mapping in which every pair must match.
     pub(super) fn equalities(&mut self, map: Value<'_>) -> Selector {
         let pairs = self.pairs(map);
-        let pool = &mut self.session.pool;
+        let pool = &mut self.reading.pool;
         pairs.iter().fold(Selector::default(), |all, (k, v)| all.equal(pool.name(k), pool.name(v)))
     }
 

@@ -28,8 +28,8 @@ impl Scope<'_> {
         spec: Value<'_>,
     ) -> Membership {
         let scheduler = self.text(spec.get("schedulerName"));
-        let named_us = self.session.schedulers.iter().any(|name| *name == scheduler);
-        if !named_us && !self.session.takes_all_groups {
+        let named_us = self.reading.schedulers.iter().any(|name| *name == scheduler);
+        if !named_us && !self.reading.takes_all_groups {
             return Membership::Foreign;
         }
         if let Some(group) = self.group_named(marks, spec) {

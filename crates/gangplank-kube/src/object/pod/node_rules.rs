@@ -43,7 +43,7 @@ impl Scope<'_> {
                 && toleration.value.as_deref().is_none_or(str::is_empty)
                 && toleration.effect.is_none_or(|effect| effect == TaintEffect::Forbid)
         });
-        (rules != NodeRules::default()).then(|| self.session.pool.node_rules.share(rules))
+        (rules != NodeRules::default()).then(|| self.reading.pool.node_rules.share(rules))
     }
 
     pub(super) fn weight<T: TryFrom<i64>>(&mut self, entry: Value<'_>) -> Option<T> {

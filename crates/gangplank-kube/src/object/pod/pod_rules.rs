@@ -66,7 +66,7 @@ impl Scope<'_> {
         for constraint in self.items(spread) {
             rules.spread.push(self.spread(constraint, Slot::Spread(rules.spread.len()), open));
         }
-        (rules != PodRules::default()).then(|| self.session.pool.pod_rules.share(rules))
+        (rules != PodRules::default()).then(|| self.reading.pool.pod_rules.share(rules))
     }
 
     fn pod_term(&mut self, value: Value<'_>, slot: Slot, open: &mut Vec<OpenTerm>) -> PodTerm {

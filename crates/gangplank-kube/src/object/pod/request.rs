@@ -156,7 +156,7 @@ impl Scope<'_> {
         let number = outer.or(inner.filter(|_| host_network))?;
         let protocol = self.choice(protocol, &[("TCP", "TCP"), ("UDP", "UDP"), ("SCTP", "SCTP")]);
         let mut port =
-            HostPort::new(number).protocol(self.session.pool.name(protocol.unwrap_or("TCP")));
+            HostPort::new(number).protocol(self.reading.pool.name(protocol.unwrap_or("TCP")));
         port.address = self.name(address).filter(|address| *address != "0.0.0.0");
         Some(port)
     }

@@ -116,7 +116,7 @@ impl Scope<'_> {
             labels.extend_from_slice(around.labels);
             labels.sort_unstable();
         }
-        read.labels = self.session.pool.labels(&labels);
+        read.labels = self.reading.pool.labels(&labels);
 
         let wanted = ["nodeAffinity", "podAffinity", "podAntiAffinity"];
         let [node_affinity, near, apart] = self.fields(affinity, wanted, &[]);
@@ -146,7 +146,7 @@ impl Scope<'_> {
             terms: terms.into(),
         };
         let (gated, deadline) = (self.items(gates).next().is_some(), self.seconds(deadline));
-        Template { spec: self.session.pool.specs.share(read), open, deadline, gated }
+        Template { spec: self.reading.pool.specs.share(read), open, deadline, gated }
     }
 
     fn unmet_need(
