@@ -5,6 +5,7 @@ mod runner;
 mod story;
 
 pub use dice::Dice;
+pub(crate) use runner::skip_case;
 pub use runner::{check, check_tape};
 pub use story::note;
 

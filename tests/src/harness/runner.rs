@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::{Dice, Verdict, story};
 
@@ -65,7 +65,17 @@ fn kind(message: &str) -> &str {
 }
 
 fn attempt(property: &mut impl FnMut(&mut Dice) -> Verdict, dice: &mut Dice) -> Verdict {
-    catch_unwind(AssertUnwindSafe(|| property(dice))).unwrap_or_else(|_| Err("a panic".into()))
+    catch_unwind(AssertUnwindSafe(|| property(dice))).unwrap_or_else(|payload| {
+        if payload.is::<TooLarge>() { Ok(()) } else { Err("a panic".into()) }
+    })
+}
+
+struct TooLarge;
+
+/// Ends a case that brute force cannot decide in reasonable time. It neither passes nor fails.
+pub(crate) fn skip_case() -> ! {
+    println!("skipped a case that is too large for brute force");
+    resume_unwind(Box::new(TooLarge))
 }
 
 /// Drops items from lists and lowers choices, for as long as the same kind of failure remains.

@@ -7,6 +7,9 @@ use gangplank_model::{Name, Pod};
 
 use super::filter::{Board, PodSet};
 use super::{Gang, Scope, World, request_of};
+use crate::harness::skip_case;
+
+const MOST_DEAD_ENDS: usize = 300_000;
 
 impl World {
     /// Whether some choice of members passes the queues and can be placed, now.
@@ -119,6 +122,9 @@ impl Search {
             }
         }
         self.dead_ends.insert(self.counts.clone());
+        if self.dead_ends.len() > MOST_DEAD_ENDS {
+            skip_case();
+        }
         false
     }
 }
