@@ -195,6 +195,7 @@ impl State {
         self.plan.evictions.extend_from_slice(&memory.next_plan.evictions);
         self.plan.withdrawn.extend_from_slice(&memory.next_plan.withdrawn);
         self.plan.broken.extend_from_slice(&memory.next_plan.broken);
+        self.news.any |= !self.plan.is_empty();
         for known in &memory.groups {
             let Some(id) = self.store.groups.find(&known.name) else { continue };
             if let Some(queue) =

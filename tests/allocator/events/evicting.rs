@@ -1,7 +1,7 @@
 //! Whom evictions take, and what becomes of a nomination.
 
 use gangplank_allocate::{Config, PodEvent, Protection};
-use gangplank_model::{DisruptionBudget, Job, Node, Selector, Time};
+use gangplank_model::{DisruptionBudget, Job, Node, Selector, Task, Time};
 
 use super::{Scene, cpus, job};
 
@@ -33,6 +33,17 @@ fn victims_are_surplus_then_lowest_then_smallest_then_youngest() {
         drop(scene.scheduler.cycle(scene.now));
         scene.submit(job("g", 1, 2).priority(9)).plans(victims);
     }
+}
+
+#[test]
+fn an_elastic_gang_goes_whole_when_its_surplus_is_not_enough() {
+    let pair = |name, cpu| {
+        Job::new(name).task(Task::new("a", 1, cpus(1))).task(Task::new("b", 1, cpus(cpu)))
+    };
+    let mut scene = preempting(&[4]);
+    scene.submit(pair("low", 3).min_available(1)).plans("low-a-0>n1 low-b-0>n1");
+    scene.submit(pair("high", 3).task(Task::new("c", 1, cpus(3))).min_available(2).priority(1));
+    scene.plans("high-a-0?n1 high-b-0?n1 low-a-0!n1 low-b-0!n1");
 }
 
 #[test]

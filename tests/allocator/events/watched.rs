@@ -68,6 +68,13 @@ fn a_nomination_holds_its_room_against_a_higher_priority() {
 }
 
 #[test]
+fn a_withdrawal_outlives_its_pod_and_a_failover() {
+    let mut scene = Scene::new(&[]);
+    scene.pods([pod("p", "g", 1).nominated_node("n1")]).report("p", PodEvent::Gone);
+    scene.fail_over().plans("p~n1");
+}
+
+#[test]
 fn a_blocked_or_unsupported_group_holds_up_nobody() {
     let mut invalid = PodGroup::new("g", 1);
     invalid.terms.blocker = Some(Blocker::Invalid("why".into()));

@@ -57,6 +57,8 @@ pub(super) fn surplus_only(sweep: &mut Sweep<'_>, rights: &Rights) -> Option<Vec
         (sweep.state.store.pods.len() <= 4 * SMALL).then(|| all_units(sweep, rights))?;
     units.retain(|unit| !unit.cost.whole);
     let verdict = ban_and_retry(sweep, rights, &units, BTreeSet::new(), 16 * ROUNDS);
+    // The next search reads the standing of the groups whose pods were put back.
+    sweep.state.settle();
     let Verdict::Found(found) = verdict else { return None };
     Some(found.into_iter().cloned().collect())
 }
