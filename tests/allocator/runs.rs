@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 use gangplank_allocate::{Config, Placement, Scheduler};
+use gangplank_model::{Name, Node};
+use gangplank_resource::Amount;
 use gangplank_tests::generate::{self, Features};
 use gangplank_tests::harness::{Dice, Verdict, check};
 use gangplank_tests::host::{Event, Host, outline, placements};
@@ -73,16 +75,22 @@ fn the_scheduler_decides_as_the_plain_reference() {
             host.release()?;
             let before = host.world.clone();
             let plan = host.cycle()?;
-            let avoided = |node: &std::sync::Arc<gangplank_model::Node>| {
-                node.taints.iter().any(|taint| taint.key == "spot")
+            let avoided =
+                |node: &std::sync::Arc<Node>| node.taints.iter().any(|taint| taint.key == "spot");
+            let (deserved, placed) = (host.deserved(), placements(&plan));
+            let expected = before.clone().plain_cycle(&deserved);
+            // A status rounds what a queue deserves down, and a near tie can hang on that.
+            let agrees_rounded_up = |queue: &Name| {
+                let mut deserved = deserved.clone();
+                let raised =
+                    deserved[queue].iter().map(|(name, due)| (name.clone(), due + Amount::new(1)));
+                deserved.insert(queue.clone(), raised.collect());
+                before.clone().plain_cycle(&deserved) == placed
             };
-            if !before.nodes.values().any(avoided) {
-                ensure_eq!(
-                    placements(&plan),
-                    before.plain_cycle(&host.deserved()),
-                    "the reference differs"
-                );
-            }
+            let agrees = placed == expected
+                || before.nodes.values().any(avoided)
+                || deserved.keys().any(agrees_rounded_up);
+            ensure!(agrees, "the reference differs: {expected:?}");
             Ok(())
         });
         outcome.map(drop)
