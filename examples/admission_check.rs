@@ -1,13 +1,13 @@
 //! An admission check on `gangplank-validate` alone, with no scheduler and no cluster: it refuses a
 //! job with every fault at once, or admits it with its minimums written out.
 
-use gangplank_validate::{JobReport, Resolved, check_job};
+use gangplank_validate::{JobReport, Resolved, resolve_job};
 use serde_json::{Value, json};
 
 /// The answer to a request to store a job.
 fn review(body: &str) -> Value {
     let JobReport { findings, resolved, .. } = match serde_json::from_str(body) {
-        Ok(job) => check_job(&job),
+        Ok(job) => resolve_job(&job),
         Err(error) => return json!({"allowed": false, "messages": [error.to_string()]}),
     };
     let messages: Vec<_> = findings.iter().map(ToString::to_string).collect();

@@ -5,7 +5,7 @@ use std::hint::black_box;
 use std::time::Duration;
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use gangplank::validate::{check_job, check_queue_tree};
+use gangplank::validate::{check_queue_tree, resolve_job};
 use gangplank::{Job, Quantity, Resources, Task};
 use gangplank_benches::workload::QUEUE_TREE;
 
@@ -41,8 +41,8 @@ fn validation(criterion: &mut Criterion) {
     let faulty = sound.clone().min_available(100).task(task("worker", 1).depends_on("nothing"));
     let queues = QUEUE_TREE.build(1, 1).queues;
     let mut group = criterion.benchmark_group("validate");
-    group.bench_function("sound-job", |b| b.iter(|| check_job(black_box(&sound))));
-    group.bench_function("faulty-job", |b| b.iter(|| check_job(black_box(&faulty))));
+    group.bench_function("sound-job", |b| b.iter(|| resolve_job(black_box(&sound))));
+    group.bench_function("faulty-job", |b| b.iter(|| resolve_job(black_box(&faulty))));
     group.bench_function("queue-tree", |b| b.iter(|| check_queue_tree(black_box(&queues))));
 }
 

@@ -44,8 +44,8 @@ fn check_objects(cluster: &Cluster) {
         .chain(cluster.queues.iter().flat_map(validate::check_queue))
         .chain(validate::check_queue_tree(&cluster.queues))
         .chain(cluster.domains.iter().flat_map(validate::check_domain))
-        .chain(validate::check_domains(&cluster.domains))
-        .chain(cluster.jobs.iter().flat_map(validate::job_findings))
+        .chain(validate::check_domain_tree(&cluster.domains))
+        .chain(cluster.jobs.iter().flat_map(validate::check_job))
         .chain(cluster.groups.iter().flat_map(validate::check_group))
         .chain(cluster.pods.iter().flat_map(validate::check_pod));
     assert_eq!(findings.into_iter().find(validate::Finding::is_error), None);

@@ -22,7 +22,7 @@ fn check_error(error: &CsvError, bytes: &[u8]) {
 
 fn check_replay(trace: Trace) {
     let nodes = b"sn,cpu_milli,memory_mib,gpu,model\na,64000,262144,8,T4\nb,8000,1024,2,\n";
-    let jobs = trace.jobs();
+    let jobs = trace.job_count();
     let simulation = Simulation::new(trace, nodes_from_csv(nodes).unwrap()).unwrap();
     match simulation.replay(&Policy::default(), |_| ()) {
         Ok(replay) => {

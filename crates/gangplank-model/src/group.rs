@@ -44,7 +44,7 @@ impl PodGroup {
 
     appenders! {
         /// Adds a way to form sub-groups.
-        sub_groups(policy: SubGroupPolicy) => sub_groups += policy;
+        sub_group(policy: SubGroupPolicy) => sub_groups += policy;
     }
 
     terms_setters!();

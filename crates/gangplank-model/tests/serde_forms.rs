@@ -89,7 +89,7 @@ fn group() {
     let policy = SubGroupPolicy::new("racks", 2).selector(peers()).key("part").min_sub_groups(1);
     let mut group = PodGroup::new("train", 5)
         .min_task_member("server", 1)
-        .sub_groups(policy.topology(Topology::hard(Within::TierNamed("rack".into()))))
+        .sub_group(policy.topology(Topology::hard(Within::TierNamed("rack".into()))))
         .topology(Topology::hard(Within::Label("zone".into())));
     group.terms.blocker = Some(Blocker::Invalid("its minimum is negative".into()));
     pin(&group, file!["golden/group.json"]);

@@ -1,16 +1,16 @@
 //! Checks jobs, queues and the rest of the model, and resolves a gang's minimums.
 //!
-//! Start from [`check_job`]. It needs no cluster, so it suits an admission webhook. Every check
-//! gives all its [`Finding`]s at once, and none for an object that is in order.
+//! Start from [`resolve_job`]. It needs no cluster, so it suits an admission webhook. Each
+//! `check_` function gives all its [`Finding`]s at once, and none for an object that is in order.
 //!
 //! ```
 //! use gangplank_model::{Job, Task};
-//! use gangplank_validate::{Code, check_job};
+//! use gangplank_validate::{Code, resolve_job};
 //!
 //! let job = Job::new("train")
 //!     .min_available(1)
 //!     .task(Task::new("worker", 5, "cpu=2".parse()?).min_available(3));
-//! let report = check_job(&job);
+//! let report = resolve_job(&job);
 //! assert_eq!(report.findings[0].code, Code::MinimumRaised);
 //!
 //! let group = report.resolved.unwrap().group;
@@ -25,13 +25,13 @@ mod graph;
 mod minimum;
 mod resolve;
 
-pub use check::domain::{check_domain, check_domains};
+pub use check::domain::{check_domain, check_domain_tree};
 pub use check::group::{check_group, check_members};
-pub use check::job::job_findings;
+pub use check::job::check_job;
 pub use check::node::check_node;
 pub use check::pod::{check_pod, check_pod_spec};
 pub use check::queue::{check_queue, check_queue_tree};
 pub use check::{MAX_DEPTH, MAX_PODS, MAX_RESOURCE_NAMES, MAX_TASKS};
 pub use finding::{Code, Finding, Kind, Severity};
 pub use minimum::{Minimum, Progress, Source, Stages, TaskFacts};
-pub use resolve::{JobReport, PARTITION_LABEL, Resolved, TASK_LABEL, check_job};
+pub use resolve::{JobReport, PARTITION_LABEL, Resolved, TASK_LABEL, resolve_job};

@@ -6,14 +6,14 @@ use gangplank_model::{Job, PodGroup, Selector, SubGroupPolicy, Task};
 use gangplank_resource::{Amount, ResourceName, Resources};
 use serde::{Deserialize, Serialize};
 
-use crate::{Finding, Minimum, Progress, Source, Stages, TaskFacts, job_findings};
+use crate::{Finding, Minimum, Progress, Source, Stages, TaskFacts, check_job};
 
 /// The label by which a resolved group's sub-group policy selects a task's pods: the task's name.
 pub const TASK_LABEL: &str = "volcano.sh/task-spec";
 /// The label that tells a task's partitions apart: a pod's index divided by the partition size.
 pub const PARTITION_LABEL: &str = "volcano.sh/partition-id";
 
-/// What [`check_job`] found, and what the job means.
+/// What [`resolve_job`] found, and what the job means.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct JobReport {
@@ -41,12 +41,12 @@ pub struct Resolved {
 /// let job = Job::new("mpi")
 ///     .task(Task::new("worker", 4, "cpu=8".parse()?))
 ///     .task(Task::new("launcher", 1, "cpu=1".parse()?).depends_on("worker"));
-/// let group = gangplank_validate::check_job(&job).resolved.unwrap().group;
+/// let group = gangplank_validate::resolve_job(&job).resolved.unwrap().group;
 /// assert_eq!((group.min_member, group.min_task_member["launcher"]), (4, 1));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub fn check_job(job: &Job) -> JobReport {
-    let findings = job_findings(job);
+pub fn resolve_job(job: &Job) -> JobReport {
+    let findings = check_job(job);
     let valid = !findings.iter().any(Finding::is_error);
     let resolved = valid.then(|| Resolved { job: corrected(job), group: group_of(job) });
     JobReport { findings, resolved }

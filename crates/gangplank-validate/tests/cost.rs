@@ -20,16 +20,16 @@ fn codes(findings: &[Finding]) -> Vec<Code> {
 
 #[test]
 fn the_longest_chain_of_tasks_resolves() {
-    let group = check_job(&chain(MAX_TASKS)).resolved.unwrap().group;
+    let group = resolve_job(&chain(MAX_TASKS)).resolved.unwrap().group;
     assert_eq!((group.min_member, group.min_task_member.len()), (1, MAX_TASKS));
-    assert_eq!(codes(&job_findings(&chain(MAX_TASKS + 1))), [Code::LimitExceeded]);
+    assert_eq!(codes(&check_job(&chain(MAX_TASKS + 1))), [Code::LimitExceeded]);
 }
 
 #[test]
 fn the_longest_cycle_of_tasks_is_one_short_finding() {
     let mut job = chain(MAX_TASKS);
     job.tasks[MAX_TASKS - 1].depends_on.push("0".into());
-    let findings = job_findings(&job);
+    let findings = check_job(&job);
     assert_eq!(codes(&findings), [Code::Cycle]);
     assert!(findings[0].message.len() < 100, "{}", findings[0].message);
 }
@@ -38,7 +38,7 @@ fn the_longest_cycle_of_tasks_is_one_short_finding() {
 fn replicas_cost_no_memory() {
     for (replicas, valid) in [(MAX_PODS, true), (MAX_PODS + 1, false), (2_000_000_000, false)] {
         let job = Job::new("wide").task(Task::new("a", replicas, Resources::new()));
-        let heap = measure(|| assert_eq!(check_job(&job).resolved.is_some(), valid));
+        let heap = measure(|| assert_eq!(resolve_job(&job).resolved.is_some(), valid));
         assert!(heap.bytes_total < 10_000, "{replicas}: {heap:?}");
     }
 }
@@ -55,7 +55,7 @@ fn trees_are_refused_just_past_their_deepest_level() {
         };
         let domains: Vec<_> = (1..=levels).map(domain).collect();
         let without_root = check_queue_tree(&queues[..levels]);
-        for findings in [check_queue_tree(&queues), without_root, check_domains(&domains)] {
+        for findings in [check_queue_tree(&queues), without_root, check_domain_tree(&domains)] {
             assert_eq!(codes(&findings), vec![Code::LimitExceeded; too_deep]);
         }
     }
@@ -74,8 +74,7 @@ fn checking_a_valid_object_allocates_nothing() {
     let job = Job::new("j").min_available(3).task(task("a")).task(task("b"));
     let heap = measure(|| {
         let (pod, spec) = (check_pod(&pod), check_pod_spec(&pod.spec));
-        let rest =
-            [check_node(&node), check_group(&group), check_queue(&queue), job_findings(&job)];
+        let rest = [check_node(&node), check_group(&group), check_queue(&queue), check_job(&job)];
         assert!([pod, spec].iter().chain(&rest).all(Vec::is_empty));
     });
     assert_eq!(heap.count_total, 0);

@@ -26,13 +26,13 @@ fn capped(name: &str, capability: &str) -> Queue {
 type Case = (&'static str, Vec<Finding>, &'static str);
 
 fn job_cases() -> Vec<Case> {
-    let of = |tasks: &[Task]| job_findings(&job(tasks.to_vec()));
+    let of = |tasks: &[Task]| check_job(&job(tasks.to_vec()));
     let parts = |total, size, min| task("a", 4).partitions(Partitions::new(total, size).min(min));
     let after = |name, other| task(name, 1).depends_on(other);
-    let stating = |minimum, task| job_findings(&job([task]).min_available(minimum));
+    let stating = |minimum, task| check_job(&job([task]).min_available(minimum));
     vec![
         ("a later dependency", of(&[after("a", "b"), task("b", 1)]), ""),
-        ("a nameless, empty job", job_findings(&Job::new("")), "MissingName name, NoTasks tasks"),
+        ("a nameless, empty job", check_job(&Job::new("")), "MissingName name, NoTasks tasks"),
         ("two tasks of one name", of(&[task("a", 1), task("a", 1)]), "DuplicateName tasks[1].name"),
         ("a job minimum too high", stating(3, task("a", 2)), "MinimumAboveReplicas minAvailable"),
         ("one too low", stating(1, task("a", 3).min_available(2)), "MinimumRaised minAvailable"),
@@ -84,7 +84,7 @@ fn group_and_node_cases() -> Vec<Case> {
     vec![
         (
             "bad sub-groups",
-            check_group(&group().sub_groups(policy(1)).sub_groups(policy(0))),
+            check_group(&group().sub_group(policy(1)).sub_group(policy(0))),
             "DuplicateName subGroups[1].name, MustBePositive subGroups[1].size",
         ),
         ("a pod to spare", check_members(&group(), &pods), "MinimumRaised minMember"),
@@ -155,24 +155,32 @@ fn domain_cases() -> Vec<Case> {
     let rack = || Domain::new("rack", 1).node("n");
     let over = |name, tier, child| Domain::new(name, tier).child(child);
     vec![
-        ("a tree", check_domains(&[over("block", 2, "rack"), rack()]), ""),
+        ("a tree", check_domain_tree(&[over("block", 2, "rack"), rack()]), ""),
         ("no members", check_domain(&Domain::new("rack", 1)), "EmptyDomain nodes"),
         ("inside itself", check_domain(&over("rack", 1, "rack")), "Cycle children"),
-        ("a missing child", check_domains(&[over("block", 2, "rack")]), "MissingChild children"),
-        ("equal tiers", check_domains(&[over("block", 1, "rack"), rack()]), "TierMismatch tier"),
+        (
+            "a missing child",
+            check_domain_tree(&[over("block", 2, "rack")]),
+            "MissingChild children",
+        ),
+        (
+            "equal tiers",
+            check_domain_tree(&[over("block", 1, "rack"), rack()]),
+            "TierMismatch tier",
+        ),
         (
             "a cycle of domains",
-            check_domains(&[over("a", 1, "b"), over("b", 2, "a")]),
+            check_domain_tree(&[over("a", 1, "b"), over("b", 2, "a")]),
             "Cycle children, Cycle children",
         ),
         (
             "two parents",
-            check_domains(&[over("a", 2, "rack"), over("b", 2, "rack"), rack()]),
+            check_domain_tree(&[over("a", 2, "rack"), over("b", 2, "rack"), rack()]),
             "SeveralParents name",
         ),
         (
             "one name for two tiers",
-            check_domains(&[rack().tier_name("t"), over("a", 2, "rack").tier_name("t")]),
+            check_domain_tree(&[rack().tier_name("t"), over("a", 2, "rack").tier_name("t")]),
             "TierMismatch tierName",
         ),
     ]
@@ -193,7 +201,7 @@ fn each_fault_is_found_at_its_field_and_worded_with_its_fix() {
 
 #[test]
 fn a_job_with_an_error_has_all_its_findings_and_is_not_resolved() {
-    let report = check_job(&job([task("a", 1).min_available(2), task("a", 1).depends_on("b")]));
+    let report = resolve_job(&job([task("a", 1).min_available(2), task("a", 1).depends_on("b")]));
     let codes: Vec<_> = report.findings.iter().map(|finding| finding.code).collect();
     assert_eq!(codes, [Code::DuplicateName, Code::MinimumAboveReplicas, Code::UnknownDependency]);
     assert_eq!(report.resolved, None);
@@ -201,7 +209,7 @@ fn a_job_with_an_error_has_all_its_findings_and_is_not_resolved() {
 
 #[test]
 fn a_report_keeps_its_serde_form() {
-    let report = check_job(&job([task("a", 3).min_available(2)]).min_available(1));
+    let report = resolve_job(&job([task("a", 3).min_available(2)]).min_available(1));
     let json = serde_json::to_string_pretty(&report).unwrap() + "\n";
     assert_eq!(serde_json::from_str::<JobReport>(&json).unwrap(), report);
     assert_data_eq!(json, file!["golden/report.json"].raw());

@@ -3,7 +3,7 @@
 
 use gangplank_model::{Job, Partitions, Task};
 use gangplank_resource::ResourceName;
-use gangplank_validate::{Minimum, Progress, Source, Stages, TaskFacts, check_job};
+use gangplank_validate::{Minimum, Progress, Source, Stages, TaskFacts, resolve_job};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -79,7 +79,7 @@ fn min_resources_take_task_minimums_then_priority_then_order() {
     let tasks = [task("first", 2, 1), task("pinned", 2, 10).min_available(1), urgent];
     for (stated, cpus) in [(1, 10), (2, 110), (3, 210), (4, 211), (5, 212), (6, 222)] {
         let job = tasks.iter().cloned().fold(Job::new("j").min_available(stated), Job::task);
-        let resources = check_job(&job).resolved.unwrap().group.terms.min_resources;
+        let resources = resolve_job(&job).resolved.unwrap().group.terms.min_resources;
         assert_eq!(resources.to_string(), format!("cpu={cpus},pods={stated}"));
     }
 }
@@ -87,7 +87,7 @@ fn min_resources_take_task_minimums_then_priority_then_order() {
 #[test]
 fn partitions_set_the_task_minimum_and_become_sub_groups() {
     let job = Job::new("j").task(task("a", 8, 1).partitions(Partitions::new(4, 2).min(3)));
-    let group = check_job(&job).resolved.unwrap().group;
+    let group = resolve_job(&job).resolved.unwrap().group;
     assert_eq!((group.min_member, group.min_task_member["a"]), (6, 6));
     assert_eq!((group.sub_groups[0].size, group.sub_groups[0].min_sub_groups), (2, 3));
 }
@@ -139,9 +139,9 @@ proptest! {
 
     #[test]
     fn the_corrected_job_means_the_same_and_needs_no_correction((job, ready) in job_in_progress()) {
-        let resolved = check_job(&job).resolved.unwrap();
+        let resolved = resolve_job(&job).resolved.unwrap();
         prop_assert_eq!(gang(&resolved.job, &ready), gang(&job, &ready));
-        let again = check_job(&resolved.job);
+        let again = resolve_job(&resolved.job);
         let left_as_stored = job.defaulted && job.tasks.iter().any(|t| !t.depends_on.is_empty());
         prop_assert!(left_as_stored || again.findings.is_empty(), "{:?}", again.findings);
         prop_assert_eq!(again.resolved.unwrap(), resolved);
@@ -149,7 +149,7 @@ proptest! {
 
     #[test]
     fn min_resources_cover_exactly_the_minimum((job, _) in job_in_progress()) {
-        let group = check_job(&job).resolved.unwrap().group;
+        let group = resolve_job(&job).resolved.unwrap().group;
         let cpus = group.terms.min_resources.get(&ResourceName::CPU).units() / 1000;
         prop_assert_eq!(cpus, u64::from(group.min_member));
     }

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 use gangplank_model::{Job, Name, PodGroup, Terms};
-use gangplank_validate::{check_group, job_findings};
+use gangplank_validate::{check_group, check_job};
 
 use super::accept;
 use crate::ids::{GroupId, PodId, QueueId};
@@ -38,7 +38,7 @@ impl State {
     }
 
     pub(crate) fn submit(&mut self, job: &Job) -> Result<(), Error> {
-        accept(job_findings(job))?;
+        accept(check_job(job))?;
         let requests = || job.tasks.iter().map(|task| &task.spec.request);
         self.make_columns(&job.name, requests().chain([&job.terms.min_resources]))?;
         let tasks = job.tasks.iter().filter(|_| !job.watched);

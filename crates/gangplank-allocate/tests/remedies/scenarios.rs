@@ -121,7 +121,7 @@ fn a_pod_group_lowers_its_minimum_to_the_pods_and_sub_groups_that_it_can_start()
     for (group, pods, remedy) in [
         (PodGroup::new("a", 5), 3, "lower the minimum to 3"),
         (
-            PodGroup::new("a", 6).sub_groups(in_pairs),
+            PodGroup::new("a", 6).sub_group(in_pairs),
             6,
             "lower the minimum to 4, the sub-groups of pairs to 2",
         ),

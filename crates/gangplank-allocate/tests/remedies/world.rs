@@ -94,7 +94,7 @@ impl World {
         let watched = rng.bool();
         if watched {
             // As a controller would, state what its minimum asks for.
-            let resolved = gangplank_validate::check_job(&subject).resolved.unwrap();
+            let resolved = gangplank_validate::resolve_job(&subject).resolved.unwrap();
             subject = resolved.job.min_resources(resolved.group.terms.min_resources);
         }
         Self { config, nodes, domains, queues, earlier, subject, watched }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use gangplank_model::{Name, Pod, PodGroup, PodPhase};
 use gangplank_resource::{Amount, ResourceName, Resources};
-use gangplank_validate::{Minimum, Source, TaskFacts, check_job};
+use gangplank_validate::{Minimum, Source, TaskFacts, resolve_job};
 
 use super::gangs::members_of;
 use crate::{Cluster, GroupMinimums};
@@ -13,7 +13,7 @@ use crate::{Cluster, GroupMinimums};
 pub(crate) fn minimums(cluster: &Cluster) -> Vec<GroupMinimums> {
     let of_jobs = cluster.jobs.iter().filter_map(|job| {
         let PodGroup { name, min_member, min_task_member, terms, .. } =
-            check_job(job).resolved?.group;
+            resolve_job(job).resolved?.group;
         Some(GroupMinimums {
             name,
             min_member,

@@ -1,7 +1,7 @@
 //! Queues and HyperNodes as trees.
 
 use gangplank_model::{Domain, Name, Node, Queue};
-use gangplank_validate::{Code, Finding, check_domains, check_queue_tree};
+use gangplank_validate::{Code, Finding, check_domain_tree, check_queue_tree};
 
 use super::catalog::Catalog;
 use super::report::{Report, Settled};
@@ -33,7 +33,7 @@ pub(super) fn domains(
     report: &mut Report,
 ) -> Vec<Domain> {
     let all = Vec::from_iter(read.iter().map(|hyper| hyper.body.domain.clone()));
-    blame(check_domains(&all), &mut read, |hyper| &hyper.lines, report);
+    blame(check_domain_tree(&all), &mut read, |hyper| &hyper.lines, report);
     let with_matches = |HyperNode { mut domain, patterns, .. }| {
         for pattern in patterns.iter().filter_map(|pattern| compile_pattern(pattern).ok()) {
             let matching = nodes.iter().filter(|node| pattern.is_match(node.name.as_bytes()));

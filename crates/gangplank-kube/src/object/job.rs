@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use gangplank_model::{Job, Name, Partitions, Queue, Task};
-use gangplank_validate::{Code, TASK_LABEL, check_pod_spec, job_findings};
+use gangplank_validate::{Code, TASK_LABEL, check_job, check_pod_spec};
 
 use super::group::terms_of;
 use super::meta::PREEMPTABLE;
@@ -97,7 +97,7 @@ impl Scope<'_> {
         }
         // A count that could not be read would be blamed a second time, as 0.
         let follows = |code| matches!(code, Code::MinimumAboveReplicas | Code::PartitionMismatch);
-        let mut findings = job_findings(&job);
+        let mut findings = check_job(&job);
         findings.retain(|finding| counts_known || !follows(finding.code));
         self.adopt(findings);
         let stored_group = job.defaulted.then(|| [&job.name, meta.uid].join("-").into());

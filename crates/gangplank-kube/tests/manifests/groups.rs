@@ -27,7 +27,7 @@ fn a_volcano_group_keeps_all_its_terms() {
         .min_task_member("w", 2)
         .min_resources("cpu=2".parse().unwrap())
         .topology(Topology::soft(Within::AnyTier))
-        .sub_groups(policy);
+        .sub_group(policy);
     assert_eq!(cluster.groups, [expected]);
 }
 

@@ -21,7 +21,7 @@ const GPUS_PER_WORKER: u64 = 8;
 /// ```
 /// # use gangplank_sim::Trace;
 /// let trace = Trace::from_csv(b"submitted,duration,gpus,queue\n0,3600,16,vision\n")?;
-/// assert_eq!(trace.jobs(), 1);
+/// assert_eq!(trace.job_count(), 1);
 /// # Ok::<(), gangplank_sim::CsvError>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -61,7 +61,7 @@ pub(crate) struct Kind {
 
 impl Trace {
     /// How many jobs it has.
-    pub fn jobs(&self) -> usize {
+    pub fn job_count(&self) -> usize {
         self.rows.len()
     }
 

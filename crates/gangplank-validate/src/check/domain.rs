@@ -30,11 +30,11 @@ pub fn check_domain(domain: &Domain) -> Vec<Finding> {
 ///
 /// ```
 /// # use gangplank_model::Domain;
-/// # use gangplank_validate::{Code, check_domains};
-/// let findings = check_domains(&[Domain::new("block", 2).child("rack")]);
+/// # use gangplank_validate::{Code, check_domain_tree};
+/// let findings = check_domain_tree(&[Domain::new("block", 2).child("rack")]);
 /// assert_eq!(findings[0].code, Code::MissingChild);
 /// ```
-pub fn check_domains(domains: &[Domain]) -> Vec<Finding> {
+pub fn check_domain_tree(domains: &[Domain]) -> Vec<Finding> {
     let mut findings = Findings::about(Kind::Domain, "");
     let children = link_to_children(&mut findings, domains);
     let survey = graph::survey(&children);

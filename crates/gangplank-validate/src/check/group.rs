@@ -12,7 +12,7 @@ use crate::{Minimum, Source, TaskFacts};
 ///
 /// ```
 /// # use gangplank_model::{PodGroup, SubGroupPolicy};
-/// let group = PodGroup::new("a", 4).sub_groups(SubGroupPolicy::new("racks", 0));
+/// let group = PodGroup::new("a", 4).sub_group(SubGroupPolicy::new("racks", 0));
 /// assert_eq!(gangplank_validate::check_group(&group)[0].field, "subGroups[0].size");
 /// ```
 #[inline]

@@ -10,14 +10,14 @@ use crate::graph;
 use crate::minimum::stated_minimum;
 use crate::resolve::{first_gang, has_stages};
 
-/// The findings of [`check_job`](crate::check_job), without the cost of resolving the job.
+/// Checks a job. [`resolve_job`](crate::resolve_job) also works out its minimums.
 ///
 /// ```
 /// # use gangplank_model::Job;
-/// # use gangplank_validate::{Code, job_findings};
-/// assert_eq!(job_findings(&Job::new("empty"))[0].code, Code::NoTasks);
+/// # use gangplank_validate::{Code, check_job};
+/// assert_eq!(check_job(&Job::new("empty"))[0].code, Code::NoTasks);
 /// ```
-pub fn job_findings(job: &Job) -> Vec<Finding> {
+pub fn check_job(job: &Job) -> Vec<Finding> {
     let mut findings = Findings::about_named(Kind::Job, &job.name);
     check_task_count(&mut findings, "tasks", job.tasks.len());
     if job.tasks.len() > MAX_TASKS {

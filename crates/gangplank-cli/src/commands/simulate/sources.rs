@@ -54,7 +54,7 @@ impl Sources {
         // A warning that cannot be shown is no reason to stop.
         let _ = write!(anstream::stderr(), "{}", text::ignored_columns(trace.ignored_columns()));
         let nodes = if self.nodes.is_empty() { synthetic_nodes() } else { self.given_nodes()? };
-        let title = text::simulation_title(&name, trace.jobs(), nodes.len());
+        let title = text::simulation_title(&name, trace.job_count(), nodes.len());
         Ok((Simulation::new(trace, nodes)?, title))
     }
 
