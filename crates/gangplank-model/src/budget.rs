@@ -12,8 +12,8 @@ use crate::{Name, Selector};
 /// # use gangplank_model::{DisruptionBudget, Selector};
 /// let budget = DisruptionBudget::new("servers", Selector::default().equal("role", "server"), 1);
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct DisruptionBudget {
     /// Its name, unique among budgets.

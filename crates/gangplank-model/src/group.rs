@@ -13,8 +13,8 @@ use crate::{Name, Selector, Terms, Topology};
 /// # use gangplank_model::PodGroup;
 /// let group = PodGroup::new("train", 5).queue("research").min_task_member("server", 1);
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct PodGroup {
     /// Its name, unique among groups and jobs.
@@ -51,8 +51,15 @@ impl PodGroup {
 }
 
 /// Splits a group's pods into smaller gangs, each of which starts whole.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+///
+/// ```
+/// # use gangplank_model::{PodGroup, SubGroupPolicy};
+/// // Pods with the same `replica` label start in fours, and two such fours must start.
+/// let policy = SubGroupPolicy::new("replicas", 4).key("replica").min_sub_groups(2);
+/// let group = PodGroup::new("serve", 8).sub_group(policy);
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct SubGroupPolicy {
     /// Its name.

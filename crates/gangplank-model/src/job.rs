@@ -16,8 +16,8 @@ use crate::{Name, PodSpec, Terms, Topology};
 ///     .task(Task::new("launcher", 1, "cpu=1".parse()?).depends_on("worker"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Job {
     /// Its name, unique among groups and jobs.
@@ -56,6 +56,8 @@ impl Job {
     setters! {
         /// Sets how many pods must start together.
         min_available(minimum: u32) => min_available = Some(minimum);
+        /// Leaves it to the host to create and report its pods.
+        watched() => watched = true;
         /// Sets what happens when it loses a pod.
         on_pod_loss(policy: OnPodLoss) => on_pod_loss = policy;
     }
@@ -64,7 +66,7 @@ impl Job {
 }
 
 /// What a [`Job`] does when a pod fails or goes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum OnPodLoss {
@@ -76,8 +78,15 @@ pub enum OnPodLoss {
 }
 
 /// A role in a [`Job`]: some number of like pods.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+///
+/// ```
+/// # use gangplank_model::{PodSpec, Task};
+/// let elastic = Task::new("worker", 8, "nvidia.com/gpu=1".parse()?).min_available(2);
+/// let labelled = Task::with_spec("server", 1, PodSpec::new("cpu=2".parse()?).label("role", "ps"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Task {
     /// Its name, unique in the job.
@@ -131,8 +140,15 @@ impl Task {
 }
 
 /// Splits a task into sub-groups of consecutive indexes, each of which starts whole.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+///
+/// ```
+/// # use gangplank_model::{Partitions, Task, Topology, Within};
+/// let racks = Partitions::new(4, 8).min(2).topology(Topology::hard(Within::Tier(1)));
+/// let task = Task::new("worker", 32, "nvidia.com/gpu=8".parse()?).partitions(racks);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Partitions {
     /// How many there are. Times `size`, this is the task's replicas.

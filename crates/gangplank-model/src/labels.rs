@@ -1,15 +1,21 @@
 //! Labels, and the selectors that match them.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::Name;
 
 /// A map from keys to values. Cloning shares it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(from = "BTreeMap<Name, Name>", into = "BTreeMap<Name, Name>")]
+///
+/// ```
+/// # use gangplank_model::Labels;
+/// let labels = Labels::from_iter([("zone", "a"), ("pool", "a100")]).with("zone", "b");
+/// assert_eq!(format!("{labels:?}"), r#"{"pool": "a100", "zone": "b"}"#);
+/// ```
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Labels(Arc<[(Name, Name)]>);
 
 impl Labels {
@@ -27,6 +33,11 @@ impl Labels {
         self.0.iter().map(|(key, value)| (key, value))
     }
 
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// These labels with one more, which replaces any of the same key.
     #[must_use]
     pub fn with(&self, key: impl Into<Name>, value: impl Into<Name>) -> Self {
@@ -39,22 +50,30 @@ impl<K: Into<Name>, V: Into<Name>> FromIterator<(K, V)> for Labels {
     fn from_iter<I: IntoIterator<Item = (K, V)>>(pairs: I) -> Self {
         let mut pairs: Vec<(Name, Name)> =
             pairs.into_iter().map(|(k, v)| (k.into(), v.into())).collect();
-        pairs.reverse();
-        pairs.sort_by(|a, b| a.0.cmp(&b.0));
-        pairs.dedup_by(|a, b| a.0 == b.0);
+        if !pairs.is_sorted_by(|a, b| a.0 < b.0) {
+            pairs.reverse();
+            pairs.sort_by(|a, b| a.0.cmp(&b.0));
+            pairs.dedup_by(|a, b| a.0 == b.0);
+        }
         Self(pairs.into())
     }
 }
 
-impl From<BTreeMap<Name, Name>> for Labels {
-    fn from(map: BTreeMap<Name, Name>) -> Self {
-        Self(map.into_iter().collect())
+impl fmt::Debug for Labels {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.iter()).finish()
     }
 }
 
-impl From<Labels> for BTreeMap<Name, Name> {
-    fn from(labels: Labels) -> Self {
-        labels.0.iter().cloned().collect()
+impl Serialize for Labels {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.iter())
+    }
+}
+
+impl<'de> Deserialize<'de> for Labels {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        BTreeMap::<Name, Name>::deserialize(deserializer).map(Self::from_iter)
     }
 }
 
@@ -94,11 +113,20 @@ impl Test {
 
 /// A [`Test`] of the label with one key.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Requirement {
     /// The label's key.
     pub key: Name,
     /// What its value must pass.
     pub test: Test,
+}
+
+impl Requirement {
+    /// The label with this key must pass the test.
+    pub fn new(key: impl Into<Name>, test: Test) -> Self {
+        Self { key: key.into(), test }
+    }
 }
 
 /// Requirements that must all hold. The default has none, and matches everything.
@@ -124,7 +152,7 @@ impl Selector {
 
     appenders! {
         /// Also requires that a label passes a test.
-        require(key: impl Into<Name>, test: Test) => requirements += Requirement { key: key.into(), test };
+        require(key: impl Into<Name>, test: Test) => requirements += Requirement::new(key, test);
     }
 
     /// Also requires that a label has this value.

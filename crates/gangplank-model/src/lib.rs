@@ -13,6 +13,18 @@
 //! assert_eq!(job.pod_name(&job.tasks[1], 0), "train-worker-0");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # Serde forms
+//!
+//! Fields and variants are in camel case, and amounts are Kubernetes quantities. A field that has
+//! a default may be left out. An unknown one is refused, so a slip is never taken as absent.
+//!
+//! ```
+//! # use gangplank_model::Job;
+//! let error = serde_json::from_str::<Job>(r#"{"name": "a", "minAvaliable": 2}"#).unwrap_err();
+//! assert!(error.to_string().starts_with("unknown field `minAvaliable`, expected one of"));
+//! ```
+#![deny(clippy::arithmetic_side_effects)]
 
 /// Builder methods that set the field at a path to a value.
 macro_rules! setters {

@@ -1,7 +1,9 @@
 //! Machines.
 
+use std::fmt;
+
 use gangplank_resource::{ResourceName, Resources};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::{Labels, Name};
 
@@ -14,8 +16,8 @@ use crate::{Labels, Name};
 ///     .taint(Taint::new("gpu", "present", TaintEffect::Forbid));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Node {
     /// Its name, unique among nodes.
@@ -78,7 +80,16 @@ impl Node {
 }
 
 /// A node's GPUs as separate devices, numbered from 0. Its allocatable amount gives their number.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+///
+/// ```
+/// # use gangplank_model::{Devices, Node};
+/// # use gangplank_resource::ResourceName;
+/// let node = Node::new("n1", "nvidia.com/gpu=8".parse()?)
+///     .devices(Devices::new(ResourceName::GPU).unhealthy([3]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Devices {
     /// The GPU resource that the devices provide.
@@ -101,13 +112,24 @@ impl Devices {
 }
 
 /// Some of a node's devices, by number. Numbers from [`CAPACITY`](Self::CAPACITY) up name none.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(from = "Vec<u8>", into = "Vec<u8>")]
+///
+/// ```
+/// # use gangplank_model::DeviceSet;
+/// let devices = DeviceSet::from_iter([5, 0, 5]);
+/// assert_eq!((devices.len(), Vec::from(devices)), (2, vec![0, 5]));
+/// ```
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Serialize)]
+#[serde(into = "Vec<u8>")]
 pub struct DeviceSet(u64);
 
 impl DeviceSet {
     /// The most devices that a node can have.
     pub const CAPACITY: u8 = 64;
+
+    /// How many devices it names.
+    pub fn len(self) -> usize {
+        self.0.count_ones() as usize
+    }
 
     /// Whether it names no device.
     pub fn is_empty(self) -> bool {
@@ -145,8 +167,28 @@ impl From<DeviceSet> for Vec<u8> {
     }
 }
 
+impl fmt::Debug for DeviceSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.iter()).finish()
+    }
+}
+
+impl<'de> Deserialize<'de> for DeviceSet {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let devices = Vec::<u8>::deserialize(deserializer)?;
+        match devices.iter().find(|&&device| device >= Self::CAPACITY) {
+            None => Ok(devices.into()),
+            Some(device) => Err(de::Error::custom(format_args!(
+                "there is no device {device}: the numbers are below {}",
+                Self::CAPACITY
+            ))),
+        }
+    }
+}
+
 /// A mark that keeps pods off a node.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Taint {
     /// Its key.

@@ -12,7 +12,7 @@ use crate::{Name, Node, Selector, Taint, TaintEffect, Test};
 /// assert!(rules.selects(&Node::new("n1", Default::default()).label("pool", "a100")));
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct NodeRules {
     /// What every usable node matches.
@@ -63,7 +63,7 @@ impl NodeRules {
 
 /// A test of a node's labels and name.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct NodeTerm {
     /// What its labels match.
@@ -91,8 +91,15 @@ impl NodeTerm {
 }
 
 /// Covers the taints that agree with each field that is set. The default covers all.
+///
+/// ```
+/// # use gangplank_model::{Taint, TaintEffect, Toleration};
+/// let taint = Taint::new("gpu", "a100", TaintEffect::Forbid);
+/// assert!(Toleration::key("gpu").covers(&taint));
+/// assert!(!Toleration::key("gpu").value("h100").covers(&taint));
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Toleration {
     /// The taint's key.

@@ -17,7 +17,7 @@ use crate::{DeviceSet, Labels, Name, NodeRules, PodRules};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct PodSpec {
     /// What it holds on its node, besides one `pods`. A GPU amount is whole, or part of one device.
@@ -64,6 +64,8 @@ impl PodSpec {
         pod_rules(rules: impl Into<Arc<PodRules>>) => pod_rules = Some(rules.into());
         /// Keeps it from being evicted.
         protected() => protected = true;
+        /// Keeps anything from being evicted for its group.
+        never_evicts() => never_evicts = true;
     }
 }
 
@@ -101,8 +103,8 @@ pub enum PodPhase {
 /// let pod = Pod::new("train-0", PodSpec::new("cpu=2".parse()?)).group("train").task("worker");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Pod {
     /// Its name, unique among pods.

@@ -14,7 +14,7 @@ use crate::{Name, PodSpec, Selector};
 ///     .spread(Spread::new(peers, "zone", 1));
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct PodRules {
     /// Ports that no other pod on the node may use.
@@ -47,6 +47,7 @@ impl PodRules {
 
 /// Some pods, and the node label whose values are the domains that they are looked for in.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct PodTerm {
     /// What the pods' labels match.
@@ -96,7 +97,7 @@ pub enum Namespaces {
 
 /// A limit on how many more matching pods one domain may hold than the emptiest.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Spread {
     /// The pods that are counted, in the pod's own namespace.
@@ -139,6 +140,7 @@ impl Spread {
 
 /// A port of the node. Two clash if number and protocol agree, and the addresses overlap.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct HostPort {
     /// Its number.

@@ -8,8 +8,16 @@ use serde::{Deserialize, Serialize};
 use crate::{Name, Time, Topology};
 
 /// The terms on which a [`Job`](crate::Job) or [`PodGroup`](crate::PodGroup) waits and runs.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+///
+/// Both have builder methods that set them.
+///
+/// ```
+/// # use gangplank_model::Job;
+/// let job = Job::new("train").queue("research").priority(10).indivisible();
+/// assert_eq!((job.terms.priority, job.terms.indivisible), (Some(10), true));
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Terms {
     /// Its queue; `None` is [`Queue::DEFAULT`](crate::Queue::DEFAULT).
@@ -40,7 +48,7 @@ pub struct Terms {
 }
 
 /// Why a host keeps a group from starting.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Blocker {
@@ -68,6 +76,8 @@ macro_rules! terms_setters {
             min_resources(resources: Resources) => terms.min_resources = resources;
             /// Keeps its pods from being evicted.
             protected() => terms.protected = true;
+            /// Has it evicted only whole.
+            indivisible() => terms.indivisible = true;
             /// Keeps anything from being evicted for it.
             never_evicts() => terms.never_evicts = true;
         }

@@ -1,6 +1,6 @@
 //! Wall-clock time as a value that the host passes in.
 
-use std::ops::Add;
+use std::ops::{Add, Sub};
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 /// # use gangplank_model::Time;
 /// # use std::time::Duration;
 /// assert_eq!(Time::from_secs(60) + Duration::from_secs(30), Time::from_secs(90));
+/// assert_eq!(Time::MIN - Duration::from_secs(1), Time::MIN);
 /// let now = Time::from(std::time::SystemTime::now());
 /// ```
 #[derive(
@@ -58,11 +59,19 @@ impl Add<Duration> for Time {
     }
 }
 
+impl Sub<Duration> for Time {
+    type Output = Self;
+
+    fn sub(self, duration: Duration) -> Self {
+        Self(self.0.saturating_sub(millis(duration)))
+    }
+}
+
 impl From<SystemTime> for Time {
     fn from(time: SystemTime) -> Self {
         match time.duration_since(SystemTime::UNIX_EPOCH) {
             Ok(after) => Self(millis(after)),
-            Err(before) => Self(-millis(before.duration())),
+            Err(before) => Self(millis(before.duration()).saturating_neg()),
         }
     }
 }

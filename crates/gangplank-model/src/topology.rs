@@ -11,8 +11,8 @@ use crate::{Name, Selector};
 /// let rack = Domain::new("rack-1", 1).node("n1").node("n2");
 /// let block = Domain::new("block-1", 2).child("rack-1");
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Domain {
     /// Its name, unique among domains.
@@ -51,7 +51,14 @@ impl Domain {
 }
 
 /// Asks for pods in one domain, of the lowest tier that can hold them.
+///
+/// ```
+/// # use gangplank_model::{Job, Topology, Within};
+/// let in_one_rack = Job::new("train").topology(Topology::hard(Within::Tier(1)));
+/// let in_one_zone = Job::new("tune").topology(Topology::soft(Within::Label("zone".into())));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Topology {
     /// The domains that are allowed.

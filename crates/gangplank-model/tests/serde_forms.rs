@@ -10,12 +10,36 @@ use gangplank_model::*;
 use gangplank_resource::{ResourceName, Resources};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
 use snapbox::{Data, assert_data_eq, file};
 
 fn pin<T: Serialize + DeserializeOwned + PartialEq + Debug>(value: &T, golden: Data) {
     let json = serde_json::to_string_pretty(value).unwrap() + "\n";
     assert_eq!(&serde_json::from_str::<T>(&json).unwrap(), value);
     assert_data_eq!(json, golden.raw());
+    let form = serde_json::to_value(value).unwrap();
+    for (path, changed) in with_a_stray_field(&form) {
+        assert!(serde_json::from_value::<T>(changed).is_err(), "{path} takes unknown fields");
+    }
+}
+
+/// A copy of the value for each object in it, in which that object has one more field.
+fn with_a_stray_field(value: &Value) -> Vec<(String, Value)> {
+    let (mut copies, mut paths) = (Vec::new(), vec![String::new()]);
+    while let Some(path) = paths.pop() {
+        let mut copy = value.clone();
+        match copy.pointer_mut(&path).unwrap() {
+            Value::Array(items) => paths.extend((0..items.len()).map(|at| format!("{path}/{at}"))),
+            Value::Object(fields) => {
+                paths.extend(fields.keys().map(|key| format!("{path}/{}", key.replace('/', "~1"))));
+                // No map of labels, counts or amounts can hold a list, so those refuse it too.
+                fields.insert("stray".into(), json!([]));
+                copies.push((path, copy));
+            }
+            _ => {}
+        }
+    }
+    copies
 }
 
 fn resources(text: &str) -> Resources {
@@ -131,6 +155,23 @@ fn pod() {
     pin(&pod, file!["golden/pod.json"]);
     use PodPhase::{Failed, Gated, Pending, Running, Succeeded};
     pin(&[Gated, Pending, Running, Succeeded, Failed], file!["golden/phases.json"]);
+}
+
+#[test]
+fn a_slip_is_refused_by_name() {
+    fn refusal<T: DeserializeOwned + Debug>(json: &str) -> String {
+        serde_json::from_str::<T>(json).unwrap_err().to_string()
+    }
+    for (said, expected) in [
+        (refusal::<Job>(r#"{"min_available": 2}"#), "unknown field `min_available`, expected"),
+        (refusal::<Job>(r#"{"tasks": [{"replica": 2}]}"#), "unknown field `replica`, expected"),
+        (refusal::<PodGroup>(r#"{"queue": "a"}"#), "unknown field `queue`, expected"),
+        (refusal::<Pod>(r#"{"devices": [64]}"#), "there is no device 64"),
+        (refusal::<Node>(r#"{"allocatable": {"cpu": 1, "cpu": 2}}"#), "\"cpu\" is given twice"),
+        (refusal::<Queue>(r#"{"capability": {"cpu": 1, "cpu": 2}}"#), "\"cpu\" is given twice"),
+    ] {
+        assert!(said.starts_with(expected), "{said}");
+    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! One resource's amount, and what a subtraction leaves.
 
-use std::ops::{Add, Sub};
+use std::iter::Sum;
+use std::ops::{Add, AddAssign, Sub};
 
 /// A count of a resource's smallest unit.
 ///
@@ -12,12 +13,13 @@ use std::ops::{Add, Sub};
 /// # use gangplank_resource::Amount;
 /// let difference = Amount::new(6) - Amount::new(8);
 /// assert_eq!((difference.remainder, difference.shortfall), (Amount::ZERO, Amount::new(2)));
+/// assert_eq!([Amount::MAX, Amount::new(1)].into_iter().sum::<Amount>(), Amount::MAX);
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Amount(u64);
 
 /// The result of `a - b`, for which `a + shortfall == b + remainder`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[must_use = "a subtraction may have fallen short"]
 pub struct Difference<T> {
     /// What is left of `a`.
@@ -54,6 +56,18 @@ impl Add for Amount {
 
     fn add(self, other: Self) -> Self {
         Self(self.0.saturating_add(other.0))
+    }
+}
+
+impl AddAssign for Amount {
+    fn add_assign(&mut self, other: Self) {
+        *self = self.add(other);
+    }
+}
+
+impl Sum for Amount {
+    fn sum<I: Iterator<Item = Self>>(amounts: I) -> Self {
+        amounts.fold(Self::ZERO, Self::add)
     }
 }
 

@@ -12,6 +12,7 @@ use crate::{Amount, Quantity, ResourceError, ResourceName, Resources};
 /// # use gangplank_resource::Limits;
 /// let limits: Limits = "cpu=4,nvidia.com/gpu=0".parse()?;
 /// let excess = limits.excess(&"cpu=4,memory=1Ti,nvidia.com/gpu=1".parse()?);
+/// assert_eq!(limits.to_string(), "cpu=4,nvidia.com/gpu=0");
 /// assert_eq!(excess.to_string(), "nvidia.com/gpu=1");
 /// # Ok::<(), gangplank_resource::ResourceError>(())
 /// ```

@@ -1,5 +1,7 @@
 //! Vectors of named amounts, and their arithmetic.
 
+use std::borrow::Borrow;
+use std::iter::Sum;
 use std::ops::{Add, AddAssign, Sub};
 
 use smallvec::SmallVec;
@@ -22,7 +24,7 @@ use crate::{Amount, Difference, ResourceName, Share};
 pub struct Resources(SmallVec<[(ResourceName, Amount); 4]>);
 
 /// How many copies of a request fit, and what stops one more.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Fit {
     /// The number of whole copies.
@@ -132,6 +134,12 @@ impl Add for &Resources {
 impl AddAssign<&Resources> for Resources {
     fn add_assign(&mut self, other: &Self) {
         *self = (&*self).add(other);
+    }
+}
+
+impl<R: Borrow<Resources>> Sum<R> for Resources {
+    fn sum<I: Iterator<Item = R>>(all: I) -> Self {
+        all.fold(Self::new(), |sum, next| (&sum).add(next.borrow()))
     }
 }
 

@@ -10,6 +10,7 @@ use crate::Amount;
 /// # use gangplank_resource::{Amount, Share};
 /// let share = |held, whole| Share::new(Amount::new(held), Amount::new(whole));
 /// assert_eq!(share(1, 3), share(2, 6));
+/// assert_eq!(share(1, 4).to_f64(), 0.25);
 /// assert!(share(1, 0) > share(u64::MAX, 1));
 /// ```
 #[derive(Clone, Copy, Debug)]

@@ -60,14 +60,41 @@ fn read_pairs(text: &str) -> Result<Quantities, ResourceError> {
             pair.ok_or_else(|| ResourceError::NotAPair { entry: entry.into() })?;
         let resource = ResourceName::from(name.trim());
         match quantity.parse() {
+            Ok(quantity) => add_once(&mut pairs, resource, quantity)?,
             Err(cause) => return Err(ResourceError::Malformed { resource, cause }),
-            Ok(_) if pairs.contains_key(&resource) => {
-                return Err(ResourceError::Repeated { resource });
-            }
-            Ok(quantity) => pairs.insert(resource, quantity),
-        };
+        }
     }
     Ok(pairs)
+}
+
+fn add_once(
+    pairs: &mut Quantities,
+    resource: ResourceName,
+    quantity: Quantity,
+) -> Result<(), ResourceError> {
+    match pairs.insert(resource.clone(), quantity) {
+        Some(_) => Err(ResourceError::Repeated { resource }),
+        None => Ok(()),
+    }
+}
+
+/// Serde's own maps let the later of two equal keys win in silence.
+struct Pairs;
+
+impl<'de> de::Visitor<'de> for Pairs {
+    type Value = Quantities;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a map from resources to quantities")
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, mut map: A) -> Result<Quantities, A::Error> {
+        let mut pairs = Quantities::new();
+        while let Some((resource, quantity)) = map.next_entry()? {
+            add_once(&mut pairs, resource, quantity).map_err(de::Error::custom)?;
+        }
+        Ok(pairs)
+    }
 }
 
 fn to_amounts(pairs: Quantities) -> Result<Resources, ResourceError> {
@@ -98,6 +125,12 @@ impl fmt::Display for Resources {
     }
 }
 
+impl fmt::Display for Limits {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.limited().fmt(f)
+    }
+}
+
 impl fmt::Debug for Resources {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{{{self}}}")
@@ -112,12 +145,12 @@ impl Serialize for Resources {
 
 impl<'de> Deserialize<'de> for Resources {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        to_amounts(Quantities::deserialize(deserializer)?).map_err(de::Error::custom)
+        to_amounts(deserializer.deserialize_map(Pairs)?).map_err(de::Error::custom)
     }
 }
 
 impl<'de> Deserialize<'de> for Limits {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::from_quantities(Quantities::deserialize(deserializer)?).map_err(de::Error::custom)
+        Self::from_quantities(deserializer.deserialize_map(Pairs)?).map_err(de::Error::custom)
     }
 }

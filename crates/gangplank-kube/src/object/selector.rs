@@ -67,6 +67,6 @@ impl Scope<'_> {
                 Test::In(Vec::new())
             }
         };
-        Some(Requirement { key, test })
+        Some(Requirement::new(key, test))
     }
 }

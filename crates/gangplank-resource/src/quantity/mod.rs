@@ -3,6 +3,7 @@
 mod parse;
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -20,6 +21,7 @@ const DECIMAL_SUFFIXES: [&str; 10] = ["n", "u", "m", "", "k", "M", "G", "T", "P"
 /// # use gangplank_resource::Quantity;
 /// let quantity: Quantity = "1.5Gi".parse()?;
 /// assert_eq!(quantity.to_string(), "1536Mi");
+/// assert_eq!(format!("{quantity:>8}"), "  1536Mi");
 /// assert_eq!(quantity, "1610612736".parse()?);
 /// assert!("1GB".parse::<Quantity>().is_err());
 /// # Ok::<(), gangplank_resource::QuantityError>(())
@@ -60,11 +62,6 @@ impl Quantity {
         Self::new(units.into(), decimals.saturating_neg(), false, notation)
     }
 
-    /// The quantity of this many thousandths.
-    pub fn from_thousandths(thousandths: u128) -> Self {
-        Self::new(thousandths, -3, false, Notation::Decimal)
-    }
-
     /// The magnitude in thousandths, rounded up, or `None` if that passes `u128`.
     pub fn thousandths(self) -> Option<u128> {
         self.ceil_scaled(3)
@@ -90,24 +87,17 @@ impl Quantity {
         }
     }
 
+    fn value(self) -> (u128, i32, bool) {
+        (self.digits, self.exponent, self.negative)
+    }
+
     fn as_binary(self) -> Option<(u128, &'static str)> {
         let whole = self.ceil_scaled(0).filter(|&whole| self.is_whole() && whole >= 1024)?;
         let steps = (whole.trailing_zeros() / 10).min(6);
         Some((whole >> steps.saturating_mul(10), BINARY_SUFFIXES.get(steps as usize)?))
     }
-}
 
-impl PartialEq for Quantity {
-    fn eq(&self, other: &Self) -> bool {
-        (self.digits, self.exponent, self.negative)
-            == (other.digits, other.exponent, other.negative)
-    }
-}
-
-impl Eq for Quantity {}
-
-impl fmt::Display for Quantity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn write(self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let sign = if self.negative { "-" } else { "" };
         if self.notation == Notation::Binary
             && let Some((count, suffix)) = self.as_binary()
@@ -123,6 +113,29 @@ impl fmt::Display for Quantity {
                 f.write_str(suffix)
             }
             _ => write!(f, "e{exponent}"),
+        }
+    }
+}
+
+impl PartialEq for Quantity {
+    fn eq(&self, other: &Self) -> bool {
+        self.value() == other.value()
+    }
+}
+
+impl Eq for Quantity {}
+
+impl Hash for Quantity {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.value().hash(state);
+    }
+}
+
+impl fmt::Display for Quantity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match f.width() {
+            Some(_) => f.pad(&fmt::from_fn(|f| self.write(f)).to_string()),
+            None => self.write(f),
         }
     }
 }
