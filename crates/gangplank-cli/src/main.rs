@@ -1,4 +1,5 @@
 //! The `gangplank` command: arguments in, text or JSON out, and the libraries' public API between.
+#![deny(clippy::arithmetic_side_effects)]
 
 mod commands;
 mod input;

@@ -75,6 +75,18 @@ impl Cluster {
 }
 
 /// What the validator alone makes of some manifests.
+///
+/// ```
+/// let mut reader = gangplank_kube::Reader::new();
+/// reader.read("group.yaml", b"
+/// apiVersion: scheduling.volcano.sh/v1beta1
+/// kind: PodGroup
+/// metadata: {name: train}
+/// spec: {minMember: 4}
+/// ")?;
+/// assert_eq!(reader.validate().groups[0].min_member, 4);
+/// # Ok::<(), gangplank_kube::ReadError>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Validation {

@@ -3,20 +3,20 @@
 use std::fmt;
 
 use gangplank_model::Name;
+use gangplank_validate::Severity;
 use serde::Serialize;
 
-/// How bad a diagnostic is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Severity {
-    /// The object is set aside.
-    Error,
-    /// The object is used.
-    Warning,
-}
-
 /// Something wrong with, or worth knowing about, one object or the input as a whole.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+///
+/// ```
+/// let mut reader = gangplank_kube::Reader::new();
+/// reader.read("a.yaml", b"{apiVersion: v1, kind: node, metadata: {name: n1}}")?;
+/// let found = &reader.validate().diagnostics[0];
+/// assert!(found.is_error());
+/// assert_eq!((found.code, found.fix.as_deref()), ("UnknownKind", Some("did you mean Node?")));
+/// # Ok::<(), gangplank_kube::ReadError>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[non_exhaustive]
 pub struct Diagnostic {
     /// An error sets the object aside; a warning does not.
@@ -91,6 +91,11 @@ impl fmt::Display for Diagnostic {
 }
 
 /// A source that cannot be read at all: bad syntax or encoding, or past a limit.
+///
+/// ```
+/// let error = gangplank_kube::Reader::new().read("a.json", b"{\n\"kind\":").unwrap_err();
+/// assert_eq!(error.to_string(), "a.json:2: the JSON ends early: expected a value");
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{file}:{line}: {cause}")]
 #[non_exhaustive]

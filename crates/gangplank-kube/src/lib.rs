@@ -18,6 +18,7 @@
 //! let plan = scheduler.cycle(cluster.now);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+#![deny(clippy::arithmetic_side_effects)]
 
 mod cluster;
 mod diagnostic;
@@ -31,7 +32,8 @@ pub mod status;
 mod syntax;
 
 pub use cluster::{Cluster, GroupMinimums, Validation};
-pub use diagnostic::{Diagnostic, ReadError, Severity};
+pub use diagnostic::{Diagnostic, ReadError};
+pub use gangplank_validate::Severity;
 pub use link::MAX_FUTURE_PODS;
 #[cfg(feature = "k8s-openapi")]
 pub use live::{Converted, Converter};

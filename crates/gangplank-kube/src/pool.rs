@@ -68,8 +68,9 @@ impl Pool {
     /// How many things it keeps alive.
     #[cfg(feature = "k8s-openapi")]
     pub(crate) fn len(&self) -> usize {
-        let rules = self.node_rules.table.len() + self.pod_rules.table.len();
-        self.names.len() + self.resources.len() + self.labels.len() + rules + self.specs.table.len()
+        let texts = [self.names.len(), self.resources.len(), self.labels.len()];
+        let rules = [self.node_rules.table.len(), self.pod_rules.table.len()];
+        texts.into_iter().chain(rules).chain([self.specs.table.len()]).sum()
     }
 }
 

@@ -3,7 +3,7 @@
 //! A [`Condition`] or [`Event`] serialises to at most 1 kB of JSON, whatever the cluster's size.
 //! The host adds the times.
 //!
-//! ```no_run
+//! ```
 //! # use gangplank_allocate::Scheduler;
 //! # use gangplank_model::{Job, Task};
 //! use gangplank_kube::status;
@@ -107,9 +107,9 @@ fn group_message(waiting: Option<&Waiting>) -> String {
 
 /// Cuts a message so that it fits as JSON too, where quotes and backslashes take two bytes.
 fn bounded(mut message: String) -> String {
-    let mut bytes = 0;
+    let mut bytes = 0usize;
     let cut = message.char_indices().find(|&(_, c)| {
-        bytes += c.len_utf8() + usize::from(matches!(c, '"' | '\\'));
+        bytes = bytes.saturating_add(if matches!(c, '"' | '\\') { 2 } else { c.len_utf8() });
         bytes > MAX_MESSAGE_BYTES
     });
     if let Some((at, _)) = cut {

@@ -1,4 +1,5 @@
 //! Policies side by side, as SVG.
+#![expect(clippy::arithmetic_side_effects, reason = "only positions on the page")]
 
 use gangplank::Name;
 use plotters::coord::Shift;
@@ -46,6 +47,17 @@ pub fn fill_chart(title: &str, fills: &[Fill]) -> String {
 }
 
 /// An SVG of each policy's waits by job size, and of its use of the GPUs over time.
+///
+/// ```
+/// # use gangplank::Node;
+/// # use gangplank_sim::{Policy, Simulation, Trace};
+/// # let nodes = vec![Node::new("n1", "nvidia.com/gpu=8".parse()?)];
+/// # let trace = Trace::from_csv(b"submitted,duration,gpus\n0,600,8\n60,600,4\n")?;
+/// # let simulation = Simulation::new(trace, nodes)?;
+/// let replays = [simulation.replay(&Policy::default(), |_| ())?];
+/// assert!(gangplank_sim::replay_chart("Two jobs", &replays).starts_with("<svg"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn replay_chart(title: &str, replays: &[Replay<'_>]) -> String {
     let legend: Vec<_> = replays.iter().map(|replay| replay.report.policy.to_string()).collect();
     page(title, &legend, 2, |panels| {

@@ -66,7 +66,7 @@ impl Simulation {
         let mut jobs: Vec<_> = self.trace.kinds.iter().map(Kind::job).collect();
         let seeds = seeds.max(1);
         let round = |done: u32| {
-            let arrivals = self.arrivals(u64::from(done) + 1)?;
+            let arrivals = self.arrivals(u64::from(done).saturating_add(1))?;
             let report = |part| progress((f64::from(done) + part) / f64::from(seeds));
             self.place_each(policy, &arrivals, &mut jobs, report)
         };
@@ -92,12 +92,12 @@ impl Simulation {
         let mut shuffled: Vec<_> = rows.iter().collect();
         random.shuffle(&mut shuffled);
         let repeats = std::iter::from_fn(|| random.choice(rows));
-        let mut room = u128::from(self.capacity) * DEMAND_PERCENT as u128 / 100;
-        let (mut arrivals, mut pods) = (Vec::new(), 0);
+        let mut room = u128::from(self.capacity).saturating_mul(DEMAND_PERCENT as u128) / 100;
+        let (mut arrivals, mut pods) = (Vec::new(), 0u64);
         for row in shuffled.into_iter().chain(repeats) {
             let kind = &self.trace.kinds[row.kind];
             let Some(left) = room.checked_sub(kind.gpus.into()) else { break };
-            (room, pods) = (left, pods + u64::from(kind.workers));
+            (room, pods) = (left, pods.saturating_add(kind.workers.into()));
             if pods > MAX_PODS {
                 return Err(Error::TooLittleDemand { limit: MAX_PODS });
             }
@@ -114,7 +114,7 @@ impl Simulation {
         mut progress: impl FnMut(f64),
     ) -> Result<Round, Error> {
         let mut scheduler = self.scheduler_for(policy)?;
-        let (mut curve, mut placed, mut asked, mut allocated) = (Vec::new(), 0, 0.0, 0);
+        let (mut curve, mut placed, mut asked, mut allocated) = (Vec::new(), 0usize, 0.0, 0u64);
         for (number, &kind) in arrivals.iter().enumerate() {
             let (job, gpus) = (&mut jobs[kind], self.trace.kinds[kind].gpus);
             asked += gpus as f64;
@@ -124,13 +124,13 @@ impl Simulation {
             if scheduler.cycle(Time::default()).bindings().is_empty() {
                 scheduler.remove_group(&job.name);
             } else {
-                (placed, allocated) = (placed + 1, allocated + gpus);
+                (placed, allocated) = (placed.saturating_add(1), allocated.saturating_add(gpus));
             }
             if number % 256 == 0 {
                 progress(number as f64 / arrivals.len() as f64);
             }
         }
         curve.resize(DEMAND_PERCENT + 1, allocated);
-        Ok(Round { curve, placed, refused: arrivals.len() - placed })
+        Ok(Round { curve, placed, refused: arrivals.len().saturating_sub(placed) })
     }
 }

@@ -14,6 +14,7 @@
 //! assert_eq!(replay.report.wait.max_seconds, 540.0);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+#![deny(clippy::arithmetic_side_effects)]
 
 mod best_fit;
 mod chart;

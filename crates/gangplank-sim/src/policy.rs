@@ -8,6 +8,8 @@ use gangplank::{Config, Name};
 /// # use gangplank::Config;
 /// # use gangplank_sim::Policy;
 /// let policy = Policy::new("no reservations", Config::default().reserve_after(None));
+/// let backfill = Policy::new("backfill", Config::default()).known_durations(true);
+/// assert!(backfill.known_durations && !policy.known_durations);
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -36,5 +38,23 @@ impl Policy {
     pub fn new(name: impl Into<Name>, config: Config) -> Self {
         let name = name.into();
         Self { name, config, best_fit: false, known_durations: false, one_queue: false }
+    }
+
+    /// Sets whether nodes are ranked by the best-fit baseline.
+    #[must_use]
+    pub fn best_fit(self, best_fit: bool) -> Self {
+        Self { best_fit, ..self }
+    }
+
+    /// Sets whether the scheduler is told how long each job will run.
+    #[must_use]
+    pub fn known_durations(self, known_durations: bool) -> Self {
+        Self { known_durations, ..self }
+    }
+
+    /// Sets whether all jobs wait in one queue.
+    #[must_use]
+    pub fn one_queue(self, one_queue: bool) -> Self {
+        Self { one_queue, ..self }
     }
 }

@@ -15,7 +15,8 @@ use serde::{Deserialize, Serialize};
 ///     "error: Queue team: weight: the weight is 0; set it to 1 or more"
 /// );
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Finding {
     /// Whether the object can still be used.

@@ -52,18 +52,32 @@ pub(crate) fn survey(edges: &[Vec<usize>]) -> Survey {
             if low[vertex] < height {
                 continue;
             }
-            let mut component = open.split_off(height - 1);
+            let mut component = open.split_off(height.saturating_sub(1));
             component.iter().for_each(|&member| low[member] = CLOSED);
             if component.len() > 1 {
                 component.sort_unstable();
                 survey.cycles.push(component);
             } else {
-                survey.chain[vertex] =
-                    onward.try_fold(1, |most, &next| Some(most.max(survey.chain[next]? + 1)));
+                let longest = onward.try_fold(0, |most, &next| Some(survey.chain[next]?.max(most)));
+                survey.chain[vertex] = longest.map(|rest| rest.saturating_add(1));
             }
         }
     }
     survey
+}
+
+impl Survey {
+    /// Each vertex that is in a cycle, with some of the names in that cycle.
+    pub(crate) fn in_cycles<'a>(
+        &self,
+        name: impl Fn(usize) -> &'a Name,
+    ) -> impl Iterator<Item = (&'a Name, String)> {
+        self.cycles.iter().flat_map(move |cycle| {
+            let members = Vec::from_iter(cycle.iter().map(|&at| name(at)));
+            let names = name_some(members.iter().copied());
+            members.into_iter().map(move |member| (member, names.clone()))
+        })
+    }
 }
 
 /// The first few members of a cycle by name, so that the order of the input does not show.

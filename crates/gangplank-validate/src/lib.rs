@@ -18,6 +18,14 @@
 //! assert_eq!(group.terms.min_resources.to_string(), "cpu=6,pods=3");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! | to | use |
+//! | --- | --- |
+//! | check one object | [`check_job`], [`check_group`], [`check_pod`], [`check_queue`], [`check_node`], [`check_domain`] |
+//! | check objects against each other | [`check_queue_tree`], [`check_domain_tree`], [`check_members`] |
+//! | write out the minimums that hold | [`resolve_job`], [`resolve_group`] |
+//! | follow minimums as pods come and go, in a scheduler | [`Minimum`], [`Stages`] |
+#![deny(clippy::arithmetic_side_effects)]
 
 mod check;
 mod finding;
@@ -34,4 +42,5 @@ pub use check::queue::{check_queue, check_queue_tree};
 pub use check::{MAX_DEPTH, MAX_PODS, MAX_RESOURCE_NAMES, MAX_TASKS};
 pub use finding::{Code, Finding, Kind, Severity};
 pub use minimum::{Minimum, Progress, Source, Stages, TaskFacts};
-pub use resolve::{JobReport, PARTITION_LABEL, Resolved, TASK_LABEL, resolve_job};
+pub use resolve::group::resolve_group;
+pub use resolve::job::{JobReport, PARTITION_LABEL, Resolved, TASK_LABEL, resolve_job};

@@ -55,7 +55,7 @@ impl Flags {
         let mut scheduler = Scheduler::new(self.config());
         cluster.load_into(&mut scheduler);
         let plan = scheduler.cycle(self.now.unwrap_or(cluster.now));
-        let load_time = loaded - started;
+        let load_time = loaded.duration_since(started);
         Ok(ManuallyDrop::new(Cycle { cluster, scheduler, plan, load_time, loaded }))
     }
 

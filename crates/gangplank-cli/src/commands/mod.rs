@@ -9,7 +9,7 @@ pub(crate) mod validate;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use gangplank_kube::{Diagnostic, Severity};
+use gangplank_kube::Diagnostic;
 
 use crate::output::Format;
 
@@ -28,6 +28,5 @@ struct Manifests {
 }
 
 fn exit_code(diagnostics: &[Diagnostic]) -> ExitCode {
-    let failed = diagnostics.iter().any(|found| found.severity == Severity::Error);
-    ExitCode::from(u8::from(failed))
+    ExitCode::from(u8::from(diagnostics.iter().any(Diagnostic::is_error)))
 }

@@ -18,7 +18,7 @@ struct Lines {
 
 impl Formatter for Lines {
     fn begin_object<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
-        self.depth += 1;
+        self.depth = self.depth.saturating_add(1);
         out.write_all(b"{")
     }
 
@@ -30,12 +30,12 @@ impl Formatter for Lines {
     }
 
     fn end_object<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
-        self.depth -= 1;
+        self.depth = self.depth.saturating_sub(1);
         if self.depth == 0 { out.write_all(b"\n}") } else { out.write_all(b"}") }
     }
 
     fn begin_array<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
-        self.depth += 1;
+        self.depth = self.depth.saturating_add(1);
         self.list_has_entries &= self.depth != 2;
         out.write_all(b"[")
     }
@@ -49,7 +49,7 @@ impl Formatter for Lines {
     }
 
     fn end_array<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
-        self.depth -= 1;
+        self.depth = self.depth.saturating_sub(1);
         out.write_all(if self.depth == 1 && self.list_has_entries { b"\n  ]" } else { b"]" })
     }
 

@@ -26,8 +26,9 @@ pub(crate) fn validation(validation: &Validation, all: bool) -> impl Display {
 
 /// As in `1 error and 2 warnings`.
 pub(super) fn tally(diagnostics: &[Diagnostic]) -> String {
-    let errors = diagnostics.iter().filter(|found| found.severity == Severity::Error).count();
-    let counts = [(errors, "error", BAD), (diagnostics.len() - errors, "warning", CAUTION)];
+    let count = |severity| diagnostics.iter().filter(|found| found.severity == severity).count();
+    let counts =
+        [(count(Severity::Error), "error", BAD), (count(Severity::Warning), "warning", CAUTION)];
     let present = counts.into_iter().filter(|&(count, ..)| count > 0);
     let parts = present.map(|(count, noun, style)| paint(style, counted(count, noun)).to_string());
     parts.collect::<Vec<_>>().join(" and ")

@@ -3,7 +3,6 @@
 use std::fmt::{self, Display, Formatter};
 
 use gangplank::{Explanation, FullQueue, Funnel, GroupStatus, Remedy, Resources};
-use gangplank_kube::Severity;
 
 use super::table::Table;
 use super::{
@@ -45,9 +44,7 @@ pub(crate) fn explanation(report: &Report<'_>, all: bool) -> impl Display {
         }
         // Warnings about other objects are for `plan`; any error may have changed the answer.
         let bears = report.diagnostics.iter().filter(|found| {
-            all || found.severity == Severity::Error
-                || found.kind.is_empty()
-                || [name, queue].contains(&&found.name)
+            all || found.is_error() || found.kind.is_empty() || [name, queue].contains(&&found.name)
         });
         diagnostics::section(f, &bears.cloned().collect::<Vec<_>>(), all)
     })
@@ -75,7 +72,7 @@ fn funnel(f: &mut Formatter<'_>, funnel: &Funnel, all: bool) -> fmt::Result {
         if request.is_empty() { String::new() } else { format!(" of {}", request.readable()) };
     let pods = counted(funnel.needed as usize, "pod");
     writeln!(f, "\n{} needs {pods}{each}", paint(STRONG, title))?;
-    let width = number(funnel.nodes as usize).len() + 1;
+    let width = number(funnel.nodes as usize).len().saturating_add(1);
     let row = |f: &mut Formatter<'_>, count: String, what: &dyn Display| {
         writeln!(f, "  {count:>width$}  {what}")
     };

@@ -85,8 +85,10 @@ fn fold_by<T, K: Ord>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) -> K)
     let mut folds: Vec<Vec<T>> = Vec::new();
     for item in items {
         let at = *positions.entry(key(&item)).or_insert(folds.len());
-        folds.resize_with(folds.len().max(at + 1), Vec::new);
-        folds[at].push(item);
+        match folds.get_mut(at) {
+            Some(fold) => fold.push(item),
+            None => folds.push(vec![item]),
+        }
     }
     folds
 }

@@ -28,8 +28,8 @@ pub(crate) fn plan(report: &Report<'_>, all: bool) -> impl Display {
 /// The groups that are below their minimum, by the section that tells of them.
 #[derive(Default)]
 struct Pending<'a> {
-    nominated: usize,
-    evicted: usize,
+    nominated: Vec<&'a Waiting>,
+    evicted: Vec<&'a Waiting>,
     waiting: Vec<&'a Waiting>,
 }
 
@@ -40,8 +40,8 @@ impl<'a> Pending<'a> {
         let mut pending = Self::default();
         for waiting in report.groups.iter().filter_map(|group| group.waiting.as_ref()) {
             match waiting.reasons[..] {
-                [Reason::WaitingForRelease { .. }] => pending.nominated += 1,
-                _ if victims.contains(&waiting.group) => pending.evicted += 1,
+                [Reason::WaitingForRelease { .. }] => pending.nominated.push(waiting),
+                _ if victims.contains(&waiting.group) => pending.evicted.push(waiting),
                 _ => pending.waiting.push(waiting),
             }
         }
@@ -56,7 +56,8 @@ fn summary(f: &mut Formatter<'_>, report: &Report<'_>, pending: &Pending<'_>) ->
     let size = format!("{} on {}", counted(groups.len(), "group"), counted(report.nodes, "node"));
     write!(f, "{}: {} starting", paint(STRONG, size), number(starting))?;
     let running = (running.saturating_sub(starting), "already running");
-    if_any(f, [running, (pending.nominated, "nominated"), (pending.evicted, "evicted")])?;
+    let (nominated, evicted) = (pending.nominated.len(), pending.evicted.len());
+    if_any(f, [running, (nominated, "nominated"), (evicted, "evicted")])?;
     write!(f, ", {} waiting", number(pending.waiting.len()))?;
     let never = pending.waiting.iter().filter(|waiting| waiting.never_fits).count();
     if never > 0 {

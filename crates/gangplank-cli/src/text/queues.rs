@@ -57,12 +57,12 @@ fn tree<'a>(
         let nested = !detached && status.queue.name != parent && names.contains(parent);
         children.entry(nested.then_some(parent)).or_default().push(status);
     }
-    let mut below = |parent, depth| {
+    let mut below = |parent, depth: usize| {
         children.remove(&parent).into_iter().flatten().rev().map(move |status| (depth, status))
     };
     let (mut ordered, mut stack) = (Vec::new(), Vec::from_iter(below(None, 0)));
     while let Some((depth, status)) = stack.pop() {
-        stack.extend(below(Some(status.queue.name.as_str()), depth + 1));
+        stack.extend(below(Some(status.queue.name.as_str()), depth.saturating_add(1)));
         ordered.push((depth, status));
     }
     ordered

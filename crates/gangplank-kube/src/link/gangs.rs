@@ -125,8 +125,8 @@ impl<'a> Gangs<'a> {
         {
             return Err(self.name_taken(job, &format!("{prefix}0")));
         }
-        let total =
-            self.future_pods + batches.clone().map(|(_, count)| u64::from(count)).sum::<u64>();
+        let counts = batches.clone().map(|(_, count)| u64::from(count));
+        let total = counts.fold(self.future_pods, u64::saturating_add);
         if total > MAX_FUTURE_PODS {
             let message = format!(
                 "with it, Jobs pass the limit of {MAX_FUTURE_PODS} pods to create, \
@@ -148,7 +148,7 @@ impl<'a> Gangs<'a> {
 
     pub(super) fn leave_to_others(&mut self, name: &Name, pods: u64) {
         let (count, first) = self.left.take().unwrap_or((0, name.clone()));
-        self.left = Some((count + pods, first.min(name.clone())));
+        self.left = Some((count.saturating_add(pods), first.min(name.clone())));
     }
 
     pub(super) fn spoil(&mut self, group: Name, by: &Origin, fault: &Name) {

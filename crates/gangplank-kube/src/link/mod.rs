@@ -47,7 +47,9 @@ pub(crate) fn link(objects: Objects, mut pool: Pool, purpose: Purpose) -> Cluste
     let queues = report.settle(objects.queues, &catalog);
     cluster.queues = trees::queues(queues, &mut catalog, &mut report);
     for mut budget in report.settle(objects.budgets, &catalog) {
-        budget.body.allowed *= u32::from(budget.is_valid());
+        if !budget.is_valid() {
+            budget.body.allowed = 0;
+        }
         cluster.budgets.push(budget.body);
     }
 
@@ -91,9 +93,10 @@ pub(crate) fn shares_a_gpu(spec: &PodSpec) -> bool {
 
 /// A node whose count of GPUs cannot be one of devices stays as it is.
 pub(crate) fn add_devices(node: &mut Node) {
-    let (units, whole) =
+    let (gpus, one) =
         (node.allocatable.get(&ResourceName::GPU).units(), ResourceName::GPU.units_per_whole());
-    if units.is_multiple_of(whole) && (1..=DeviceSet::CAPACITY.into()).contains(&(units / whole)) {
+    let most = one.saturating_mul(DeviceSet::CAPACITY.into());
+    if gpus.is_multiple_of(one) && (one..=most).contains(&gpus) {
         node.devices = Some(Devices::new(ResourceName::GPU));
     }
 }

@@ -177,8 +177,8 @@ impl Report {
         general.dedup_by(|a, b| (&a.message, &a.kind, &a.name) == (&b.message, &b.kind, &b.name));
         for alike in general.chunk_by(|a, b| a.message == b.message) {
             let mut first = alike[0].clone();
-            if alike.len() > 1 {
-                first.message += &format!(" (here and in {} more)", alike.len() - 1);
+            if let more @ 1.. = alike[1..].len() {
+                first.message += &format!(" (here and in {more} more)");
             }
             self.diagnostics.push(first);
         }

@@ -135,7 +135,7 @@ impl Gangs<'_> {
         let mut roster = Vec::new();
         for (task, template) in read.job.tasks.iter().zip(&read.templates) {
             let prefix = format!("{}-{}-", origin.name.as_str(), task.name.as_str());
-            let wanted = task.replicas * u32::from(read.creates_pods);
+            let wanted = if read.creates_pods { task.replicas } else { 0 };
             let mut existing = HashSet::new();
             for (at, index) in named_after(&prefix, pods) {
                 let (is_member, pod) = (unmatched.remove(&at), &mut pods[at]);
@@ -167,7 +167,8 @@ impl Gangs<'_> {
             if is_superseded(pod, origin) {
                 self.dropped.insert(pod.origin.name.clone());
             } else if let Some(&at) = positions.get(&pod.body.pod.task) {
-                roster[at].otherwise_named += usize::from(!pod.body.pod.terminating);
+                let count = &mut roster[at].otherwise_named;
+                *count = count.saturating_add((!pod.body.pod.terminating).into());
             }
         }
         Ok(roster)

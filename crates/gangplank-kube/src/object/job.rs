@@ -195,10 +195,11 @@ impl Scope<'_> {
             Circumstances { to_place, resize: None, labels: &labels, preemptable: spec.absent() };
         let template = self.pod_spec(marks, pod_spec, around);
         self.adopt(check_pod_spec(&template.spec));
+        let parallelism = self.count(parallelism).unwrap_or(1);
         BatchJob {
             template,
             membership,
-            parallelism: self.count(parallelism).unwrap_or(1) * u32::from(!stopped),
+            parallelism: if stopped { 0 } else { parallelism },
             completions: self.count(completions),
             succeeded: self.count(status.get("succeeded")).unwrap_or(0),
             deadline: self.seconds(deadline),

@@ -54,10 +54,9 @@ impl Origin {
 
     /// A finding about the model, in the words of the manifest.
     pub(crate) fn translate(&self, finding: Finding) -> Diagnostic {
-        let severity = if finding.is_error() { Severity::Error } else { Severity::Warning };
-        let field = self.kind.manifest_path(&finding.field);
-        let diagnostic = self.diagnostic(severity, finding.code.as_str(), field, finding.message);
-        diagnostic.with_fix(finding.fix)
+        let Finding { severity, code, field, message, fix, .. } = finding;
+        let field = self.kind.manifest_path(&field);
+        self.diagnostic(severity, code.as_str(), field, message).with_fix(fix)
     }
 }
 

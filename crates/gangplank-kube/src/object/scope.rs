@@ -52,7 +52,7 @@ impl<'a> Scope<'a> {
     #[cold]
     fn note(&mut self, severity: Severity, at: Value<'_>, code: &'static str) -> Option<&mut Note> {
         let count = if severity == Severity::Error { &mut self.errors } else { &mut self.warnings };
-        *count += 1;
+        *count = count.saturating_add(1);
         if *count > MAX_NOTES {
             return None;
         }

@@ -2,6 +2,10 @@
 //!
 //! JSON and YAML fill the same [`tape`], and the items of a list are handed over one at a time,
 //! so memory does not grow with the list.
+#![expect(
+    clippy::arithmetic_side_effects,
+    reason = "only positions in a source, which `MAX_SOURCE_BYTES` bounds; amounts stay text here"
+)]
 
 mod builder;
 mod json;

@@ -33,7 +33,7 @@ pub fn write_jobs_csv(replays: &[Replay<'_>], out: impl Write) -> io::Result<()>
     for replay in replays {
         let policy = text(&replay.report.policy);
         for job in replay.jobs() {
-            let ended = job.started.map(|started| started + job.duration);
+            let ended = job.started.map(|started| started.saturating_add(job.duration));
             let [submitted, started, ended, duration] =
                 [Some(job.submitted), job.started, ended, Some(job.duration)].map(seconds);
             writer.write_record([

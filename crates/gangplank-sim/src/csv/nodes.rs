@@ -26,7 +26,8 @@ pub fn nodes_from_csv(bytes: &[u8]) -> Result<Vec<Node>, CsvError> {
     let gpus = sheet.column("gpu", true)?;
     let (mut nodes, mut names) = (Vec::new(), HashSet::new());
     sheet.for_each_row(|row| {
-        let whole = resources(row.count(cpu)?, row.count(memory)? << 20, row.count(gpus)? * GPU);
+        let (cpu, memory) = (row.count(cpu)?, row.mebibytes(memory)?);
+        let whole = resources(cpu, memory, row.count(gpus)?.saturating_mul(GPU));
         let node = Node::new(row.text(name), whole);
         if node.name.is_empty() || !names.insert(node.name.clone()) {
             return Err(row.bad_cell(name, "a name that no other node has"));

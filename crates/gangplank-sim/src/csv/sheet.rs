@@ -23,8 +23,8 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, CsvError> {
 /// The line of the first character at or after `offset` that does not end a line.
 fn line_at(text: &str, offset: usize) -> usize {
     let rest = text.get(offset..).unwrap_or_default().trim_start_matches(['\r', '\n']);
-    let before = &text[..text.len() - rest.len()];
-    1 + before.matches(['\r', '\n']).count() - before.matches("\r\n").count()
+    let before = text.strip_suffix(rest).unwrap_or(text);
+    before.split("\r\n").flat_map(|part| part.split(['\r', '\n'])).count()
 }
 
 /// A column that the file may or may not have. If it does not, its cells are empty.
@@ -58,8 +58,7 @@ impl<'a> Sheet<'a> {
         sheet.skip_to_content();
         let plain = |title: &str| title.trim().to_lowercase().replace([' ', '-'], "_");
         sheet.header = sheet.row.iter().map(plain).collect();
-        let named = sheet.header.iter().rposition(|title| !title.is_empty());
-        sheet.header.truncate(named.map_or(0, |last| last + 1));
+        while sheet.header.pop_if(|title| title.is_empty()).is_some() {}
         sheet.unread = sheet.header.clone();
         sheet
     }
@@ -160,6 +159,11 @@ impl<'a> Sheet<'a> {
 
     pub(super) fn count(&self, column: Column) -> Result<u64, CsvError> {
         self.integer::<u32>(column, "a whole number from 0 to 4294967295").map(u64::from)
+    }
+
+    /// Mebibytes, as bytes.
+    pub(super) fn mebibytes(&self, column: Column) -> Result<u64, CsvError> {
+        self.count(column).map(|count| count.saturating_mul(1 << 20))
     }
 
     /// Seconds, as milliseconds.

@@ -79,7 +79,7 @@ fn read_jobs(
     if dated == Some(true) {
         let rows = &mut builder.trace.rows;
         let earliest = rows.iter().map(|row| row.submitted).min().unwrap_or(0);
-        rows.iter_mut().for_each(|row| row.submitted -= earliest);
+        rows.iter_mut().for_each(|row| row.submitted = row.submitted.saturating_sub(earliest));
     }
     Ok(())
 }
@@ -146,7 +146,9 @@ fn read_alibaba(sheet: &mut Sheet<'_>, builder: &mut Builder) -> Result<(), CsvE
     builder.trace.timed = timed;
     sheet.for_each_row(|row| {
         let gpus = match (row.count(devices)?, row.count(part)?) {
-            (count @ (0 | 1), each @ 0..=GPU) | (count @ 0..=64, each @ GPU) => count * each,
+            (count @ (0 | 1), each @ 0..=GPU) | (count @ 0..=64, each @ GPU) => {
+                count.saturating_mul(each)
+            }
             (0..=64, _) => {
                 return Err(row.bad_cell(part, "at most 1000, and 1000 for several GPUs"));
             }
@@ -156,7 +158,7 @@ fn read_alibaba(sheet: &mut Sheet<'_>, builder: &mut Builder) -> Result<(), CsvE
         let mut models: Vec<_> = models.map(Name::from).collect();
         models.sort();
         models.dedup();
-        let (cpu, memory) = (row.count(cpu)?, row.count(memory)? << 20);
+        let (cpu, memory) = (row.count(cpu)?, row.mebibytes(memory)?);
         let kind = Kind { gpus, workers: 1, cpu, memory, models };
         let mut entry = Entry { name: row.text(name), kind, ..Entry::default() };
         if timed {

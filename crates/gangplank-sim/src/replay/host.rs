@@ -86,7 +86,7 @@ impl<'a> Host<'a> {
             }
             while self.cycle() {}
             self.usage.record(self.now, self.allocated, self.waiting > 0);
-            cycles += 1;
+            cycles = cycles.wrapping_add(1);
             if cycles.is_multiple_of(1024) {
                 progress(self.ended as f64 / arrivals.len() as f64);
             }
@@ -116,9 +116,13 @@ impl<'a> Host<'a> {
                 self.scheduler.report(pod, *incarnation, PodEvent::Succeeded);
             }
             self.scheduler.remove_group(&run.group);
-            self.allocated -= self.trace.gpus(&self.trace.rows[run.row]);
-            self.ended += 1;
+            self.release(run.row);
+            self.ended = self.ended.saturating_add(1);
         }
+    }
+
+    fn release(&mut self, row: usize) {
+        self.allocated = self.allocated.saturating_sub(self.trace.gpus(&self.trace.rows[row]));
     }
 
     fn submit(&mut self, at: usize) -> Result<(), Error> {
@@ -130,7 +134,7 @@ impl<'a> Host<'a> {
         job.terms.queue = (!self.policy.one_queue).then(|| leaf(&self.trace.queues[row.queue]));
         job.terms.run_time =
             self.policy.known_durations.then(|| Duration::from_millis(row.duration));
-        self.waiting += 1;
+        self.waiting = self.waiting.saturating_add(1);
         Ok(self.scheduler.submit(job)?)
     }
 
@@ -154,8 +158,8 @@ impl<'a> Host<'a> {
                 group: start.group.clone(),
                 pods: bindings.iter().map(|bound| (bound.pod.clone(), bound.incarnation)).collect(),
             }));
-            self.allocated += self.trace.gpus(row);
-            self.waiting -= 1;
+            self.allocated = self.allocated.saturating_add(self.trace.gpus(row));
+            self.waiting = self.waiting.saturating_sub(1);
         }
     }
 
@@ -166,10 +170,10 @@ impl<'a> Host<'a> {
             let Some(at) = group_number(&victim.group) else { continue };
             let outcome = &mut self.outcomes[at];
             if let Some(started) = outcome.started.take() {
-                outcome.evictions += 1;
-                outcome.lost += self.now.abs_diff(started);
-                self.allocated -= self.trace.gpus(&self.trace.rows[at]);
-                self.waiting += 1;
+                outcome.evictions = outcome.evictions.saturating_add(1);
+                outcome.lost = outcome.lost.saturating_add(self.now.abs_diff(started));
+                self.release(at);
+                self.waiting = self.waiting.saturating_add(1);
             }
         }
     }

@@ -14,6 +14,18 @@ use host::{Host, Outcome};
 use usage::Usage;
 
 /// What one policy made of a trace.
+///
+/// ```
+/// # use gangplank::Node;
+/// # use gangplank_sim::{Policy, Simulation, Trace};
+/// # let nodes = vec![Node::new("n1", "nvidia.com/gpu=8".parse()?)];
+/// # let trace = Trace::from_csv(b"submitted,duration,gpus\n0,600,8\n60,600,4\n")?;
+/// # let simulation = Simulation::new(trace, nodes)?;
+/// let replay = simulation.replay(&Policy::default(), |_| ())?;
+/// let starts = replay.jobs().filter_map(|job| job.started).map(|time| time.as_secs());
+/// assert_eq!(Vec::from_iter(starts), [0, 600]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Replay<'a> {
     /// Its figures.

@@ -80,7 +80,7 @@ impl Waits {
         let jobs = millis.len();
         let sum: u128 = millis.iter().map(|&wait| u128::from(wait)).sum();
         let [median_seconds, p95_seconds, max_seconds] = [50, 95, 100].map(|percent| {
-            let rank = (jobs * percent).div_ceil(100).checked_sub(1);
+            let rank = jobs.saturating_mul(percent).div_ceil(100).checked_sub(1);
             rank.map_or(0.0, |rank| *millis.select_nth_unstable(rank).1 as f64 / 1000.0)
         });
         let mean_seconds = sum as f64 / 1000.0 / jobs.max(1) as f64;
@@ -122,7 +122,7 @@ impl ReplayReport {
             stranded_gpus: usage.mean_idle_while_jobs_wait(simulation.capacity) / GPU as f64,
             evictions: outcomes.iter().map(|outcome| u64::from(outcome.evictions)).sum(),
             lost_gpu_hours: lost / GPU as f64 / 3_600_000.0,
-            never_started: outcomes.len() - all.len(),
+            never_started: outcomes.len().saturating_sub(all.len()),
             never_started_because: None,
             wait: Waits::new(all),
             wait_by_size: classes(by_size.into_iter()),

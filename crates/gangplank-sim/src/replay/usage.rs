@@ -48,7 +48,7 @@ impl Usage {
         for (step, from, to) in self.steps() {
             let touched = means.iter_mut().enumerate().skip((from / period) as usize);
             for (at, mean) in touched.take_while(|&(at, _)| at as f64 * period < to) {
-                let overlap = to.min((at + 1) as f64 * period) - from.max(at as f64 * period);
+                let overlap = to.min((at as f64 + 1.0) * period) - from.max(at as f64 * period);
                 *mean += step.allocated as f64 * overlap / period;
             }
         }

@@ -76,7 +76,7 @@ impl Trace {
 
     /// A job's own name, or else its number in the file.
     pub(crate) fn name(&self, at: usize) -> Name {
-        self.rows[at].name.clone().unwrap_or_else(|| format!("job-{}", at + 1).into())
+        self.rows[at].name.clone().unwrap_or_else(|| format!("job-{}", at.saturating_add(1)).into())
     }
 }
 
@@ -96,14 +96,19 @@ impl Kind {
     }
 
     pub(crate) fn shares_gpus(&self) -> bool {
-        (1..u64::from(self.workers) * GPU).contains(&self.gpus)
+        (1..u64::from(self.workers).saturating_mul(GPU)).contains(&self.gpus)
     }
 
     /// An unnamed job. If whole GPUs do not divide evenly, some workers have one more.
     pub(crate) fn job(&self) -> Job {
         let (workers, step) = (u64::from(self.workers), if self.shares_gpus() { 1 } else { GPU });
-        let (each, larger) = (self.gpus / step / workers * step, self.gpus / step % workers);
-        let tasks = [("larger", larger, each + step), ("worker", workers - larger, each)];
+        let steps = self.gpus.checked_div(step).unwrap_or(0);
+        let each = steps.checked_div(workers).unwrap_or(0).saturating_mul(step);
+        let larger = steps.checked_rem(workers).unwrap_or(0);
+        let tasks = [
+            ("larger", larger, each.saturating_add(step)),
+            ("worker", workers.saturating_sub(larger), each),
+        ];
         let tasks = tasks.into_iter().filter(|&(_, replicas, _)| replicas > 0);
         tasks.fold(Job::default(), |job, (name, replicas, gpus)| {
             job.task(Task::with_spec(name, replicas as u32, self.worker(gpus)))
@@ -164,7 +169,8 @@ fn append<T: Clone + Eq + Hash>(
     list: &mut Vec<T>,
     new: T,
 ) -> usize {
-    places.insert(new.clone(), list.len());
+    let place = list.len();
+    places.insert(new.clone(), place);
     list.push(new);
-    list.len() - 1
+    place
 }

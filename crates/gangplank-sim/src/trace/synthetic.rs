@@ -36,6 +36,7 @@ pub fn synthetic_nodes() -> Vec<Node> {
 impl Trace {
     /// 20,000 jobs over nine days in three queues, from a fifth of a GPU to gangs of 32 GPUs.
     /// One in twenty has a higher priority.
+    #[expect(clippy::arithmetic_side_effects, reason = "every number is drawn from a small range")]
     pub fn synthetic(seed: u64) -> Self {
         let sizes: Vec<_> = SIZES.iter().flat_map(|&(gpus, n)| [gpus].repeat(n)).collect();
         let (mut random, mut builder, mut now) = (Rng::with_seed(seed), Builder::default(), 0);

@@ -38,13 +38,10 @@ pub fn check_domain_tree(domains: &[Domain]) -> Vec<Finding> {
     let mut findings = Findings::about(Kind::Domain, "");
     let children = link_to_children(&mut findings, domains);
     let survey = graph::survey(&children);
-    for cycle in &survey.cycles {
-        let names = graph::name_some(cycle.iter().map(|&at| &domains[at].name));
-        for &at in cycle {
-            let message = format!("domains {names} contain each other");
-            let fix = "remove the member that closes the circle";
-            findings.of(&domains[at].name).add(Code::Cycle, "children", message, fix);
-        }
+    for (domain, names) in survey.in_cycles(|at| &domains[at].name) {
+        let message = format!("domains {names} contain each other");
+        let fix = "remove the member that closes the circle";
+        findings.of(domain).add(Code::Cycle, "children", message, fix);
     }
     let mut parents = vec![Vec::new(); domains.len()];
     for ((domain, children), chain) in domains.iter().zip(&children).zip(survey.chain) {

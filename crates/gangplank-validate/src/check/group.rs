@@ -1,12 +1,11 @@
 //! Pod groups.
 
-use std::collections::BTreeMap;
-
-use gangplank_model::{Name, Pod, PodGroup, PodPhase};
+use gangplank_model::{Pod, PodGroup};
 
 use super::{MAX_TASKS, check_resource_names, check_unique};
+use crate::Minimum;
 use crate::finding::{Code, Finding, Findings, Kind};
-use crate::{Minimum, Source, TaskFacts};
+use crate::resolve::group::Members;
 
 /// Checks a pod group alone. What its minimums mean depends on its pods: see [`check_members`].
 ///
@@ -39,18 +38,10 @@ pub fn check_group(group: &PodGroup) -> Vec<Finding> {
 /// assert_eq!(check_members(&group, &pods)[0].code, Code::MinimumRaised);
 /// ```
 pub fn check_members<'a>(
-    group: &PodGroup,
+    group: &'a PodGroup,
     pods: impl IntoIterator<Item = &'a Pod>,
 ) -> Vec<Finding> {
-    let empty = |minimum| TaskFacts { minimum, pods: 0, due: true };
-    let mut tasks: BTreeMap<&Name, _> =
-        group.min_task_member.iter().map(|(task, &least)| (task, empty(Some(least)))).collect();
-    for pod in pods.into_iter().filter(|pod| pod.phase != PodPhase::Failed && !pod.terminating) {
-        let task = tasks.entry(&pod.task).or_insert(empty(None));
-        task.pods = task.pods.saturating_add(1);
-    }
-    let mut tasks: Vec<_> = tasks.into_values().collect();
-    let minimum = Minimum::resolve(Source::PodGroup, group.min_member, &mut tasks);
+    let minimum = Members::of(group, pods).minimum;
     let mut findings = Findings::about(Kind::PodGroup, &group.name);
     warn_if_raised(&mut findings, "minMember", group.min_member, minimum);
     findings.list

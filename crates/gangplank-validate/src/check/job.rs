@@ -8,7 +8,7 @@ use super::{MAX_PODS, MAX_TASKS, check_resource_names, check_unique};
 use crate::finding::{Code, Finding, Findings, Kind};
 use crate::graph;
 use crate::minimum::stated_minimum;
-use crate::resolve::{first_gang, has_stages};
+use crate::resolve::job::{first_gang, has_stages};
 
 /// Checks a job. [`resolve_job`](crate::resolve_job) also works out its minimums.
 ///
@@ -85,7 +85,7 @@ fn check_partitions(findings: &mut Findings<'_>, at: usize, task: &Task, partiti
         let fix = "set it to 1 or more";
         return findings.add(Code::MustBePositive, field("partitions.size"), message, fix);
     }
-    let [all, least] = [total, min].map(|count| u64::from(count) * u64::from(size));
+    let [all, least] = [total, min].map(|count| u64::from(count).saturating_mul(size.into()));
     if all != u64::from(*replicas) {
         findings.add(
             Code::PartitionMismatch,

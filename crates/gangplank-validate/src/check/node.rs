@@ -35,7 +35,8 @@ fn check_devices(findings: &mut Findings<'_>, node: &Node, resource: &ResourceNa
         let message = format!("{} is not a whole number of devices", resource.readable(amount));
         findings.add(Code::FractionalGpus, field(), message, "give the number of devices");
     }
-    let (count, most) = (amount.units() / resource.units_per_whole(), DeviceSet::CAPACITY);
+    let count = amount.units().checked_div(resource.units_per_whole()).unwrap_or(0);
+    let most = DeviceSet::CAPACITY;
     if count > most.into() {
         let message = format!("it has {count} devices, and the limit is {most}");
         findings.add(Code::LimitExceeded, field(), message, "count its GPUs without devices");

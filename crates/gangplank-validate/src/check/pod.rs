@@ -24,6 +24,12 @@ pub fn check_pod(pod: &Pod) -> Vec<Finding> {
 }
 
 /// Checks what a pod asks for: once is enough for all the pods that share it.
+///
+/// ```
+/// # use gangplank_model::PodSpec;
+/// assert!(gangplank_validate::check_pod_spec(&PodSpec::new("gpu=0.5".parse()?)).is_empty());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[inline]
 pub fn check_pod_spec(spec: &PodSpec) -> Vec<Finding> {
     let mut findings = Findings::about(Kind::PodSpec, "");

@@ -77,19 +77,16 @@ pub fn check_queue_tree(queues: &[Queue]) -> Vec<Finding> {
     let mut findings = Findings::about(Kind::Queue, "");
     let parents = link_to_parents(&mut findings, queues);
     let survey = graph::survey(&parents);
-    for cycle in &survey.cycles {
-        let names = graph::name_some(cycle.iter().map(|&at| &queues[at].name));
-        for &at in cycle {
-            let message = format!("queues {names} are each other's ancestors");
-            let fix = "give one of them another parent, or none";
-            findings.of(&queues[at].name).add(Code::Cycle, "parent", message, fix);
-        }
+    for (queue, names) in survey.in_cycles(|at| &queues[at].name) {
+        let message = format!("queues {names} are each other's ancestors");
+        let fix = "give one of them another parent, or none";
+        findings.of(queue).add(Code::Cycle, "parent", message, fix);
     }
     let has_root = queues.iter().any(|queue| queue.name == Queue::ROOT);
     let mut children = vec![Vec::new(); queues.len()];
     for (at, queue) in queues.iter().enumerate() {
         let Some(chain) = survey.chain[at] else { continue };
-        let depth = chain - usize::from(has_root);
+        let depth = chain.saturating_sub(has_root.into());
         if depth > MAX_DEPTH {
             let message = format!("it is {depth} levels deep, and the limit is {MAX_DEPTH}");
             findings.of(&queue.name).add(Code::LimitExceeded, "parent", message, "move it up");
@@ -160,8 +157,7 @@ fn check_sum(
 ) {
     let mut sums = BTreeMap::new();
     for (resource, amount) in children.iter().flat_map(|child| amounts(child).iter()) {
-        let sum = sums.entry(resource).or_insert(Amount::ZERO);
-        *sum = *sum + amount;
+        *sums.entry(resource).or_insert(Amount::ZERO) += amount;
     }
     let above = sums.into_iter().filter(|&(resource, sum)| sum > amounts(parent).get(resource));
     for (resource, sum) in above.take(MAX_RESOURCE_NAMES) {

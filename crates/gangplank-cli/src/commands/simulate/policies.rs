@@ -82,9 +82,8 @@ fn policy(rule: Rule) -> Policy {
         Rule::Spread => Placement::Spread,
         Rule::LeastStranded => Placement::LeastStranded,
     };
-    let mut policy = Policy::new(spelling(&rule), Config::default().placement(placement));
-    policy.best_fit = rule == Rule::BestFit;
-    policy
+    let config = Config::default().placement(placement);
+    Policy::new(spelling(&rule), config).best_fit(rule == Rule::BestFit)
 }
 
 fn spelling(value: &impl ValueEnum) -> String {

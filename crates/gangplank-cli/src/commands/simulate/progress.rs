@@ -12,7 +12,7 @@ pub(super) struct Progress(ProgressBar);
 impl Progress {
     pub(super) fn new(policies: usize) -> Self {
         let style = ProgressStyle::with_template("{bar:40} {percent:>3}%  {wide_msg}");
-        let bar = ProgressBar::new(policies as u64 * STEPS as u64);
+        let bar = ProgressBar::new((policies as f64 * STEPS) as u64);
         let bar = bar.with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
         Self(bar.with_finish(ProgressFinish::AndClear))
     }

@@ -60,7 +60,9 @@ impl Scope<'_> {
                     continue;
                 }
                 let term = self.pod_term(term, Slot::Preferred(rules.preferred.len()), open);
-                rules.preferred.push((if attracts { weight } else { -weight }, term));
+                rules
+                    .preferred
+                    .push((if attracts { weight } else { weight.saturating_neg() }, term));
             }
         }
         for constraint in self.items(spread) {

@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 
 use gangplank_model::{Job, PodGroup, Selector, SubGroupPolicy, Task};
-use gangplank_resource::{Amount, ResourceName, Resources};
+use gangplank_resource::Resources;
 use serde::{Deserialize, Serialize};
 
+use super::min_resources;
 use crate::{Finding, Minimum, Progress, Source, Stages, TaskFacts, check_job};
 
 /// The label by which a resolved group's sub-group policy selects a task's pods: the task's name.
@@ -15,6 +16,7 @@ pub const PARTITION_LABEL: &str = "volcano.sh/partition-id";
 
 /// What [`resolve_job`] found, and what the job means.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct JobReport {
     /// Every error and warning.
@@ -25,6 +27,7 @@ pub struct JobReport {
 
 /// A valid job with its minimums worked out.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Resolved {
     /// The job with the minimums that hold written out. It schedules as the original does.
@@ -90,17 +93,16 @@ fn group_of(job: &Job) -> PodGroup {
         tasks().filter_map(|(task, facts)| Some((task.name.clone(), facts.minimum?))).collect();
     group.sub_groups = tasks().filter_map(|(task, facts)| sub_groups_of(task, facts)).collect();
     group.terms = job.terms.clone();
-    let asked = request_of_minimum(job, minimum, &facts);
-    group.terms.min_resources = &asked + &(&job.terms.min_resources - &asked).remainder;
+    group.terms.min_resources = resources_of(job, minimum, &facts);
     group
 }
 
-fn request_of_minimum(job: &Job, minimum: Minimum, facts: &[TaskFacts]) -> Resources {
+fn resources_of(job: &Job, minimum: Minimum, facts: &[TaskFacts]) -> Resources {
     let mut members: Vec<_> = job.tasks.iter().map(|task| task.replicas).enumerate().collect();
     members.sort_by_key(|&(at, _)| Reverse(job.tasks[at].spec.priority));
     minimum.pick_members(facts, &mut members);
-    let pods = Resources::new().with(ResourceName::PODS, Amount::new(minimum.total.into()));
-    members.iter().fold(pods, |sum, &(at, n)| &sum + &job.tasks[at].spec.request.times(n.into()))
+    let members = members.iter().map(|&(at, count)| (&*job.tasks[at].spec, count));
+    min_resources(members, &job.terms.min_resources)
 }
 
 fn sub_groups_of(task: &Task, facts: &TaskFacts) -> Option<SubGroupPolicy> {
