@@ -22,6 +22,12 @@ pub fn timed<R>(work: impl FnOnce() -> R) -> (R, Duration) {
     (result, start.elapsed())
 }
 
+/// Has the allocator merge what was freed lately. It would otherwise do so at the next large
+/// request, and charge one measurement for the drop of another's result.
+fn tidy_heap() {
+    black_box(Vec::<u8>::with_capacity(1 << 16));
+}
+
 /// What a host that watches pods would tell a scheduler.
 #[derive(Clone, Debug, Default)]
 pub struct Cluster {
@@ -66,6 +72,7 @@ impl Cluster {
         let nodes = self.nodes.iter().map(|node| &node.name);
         let groups = self.groups.iter().map(|group| &group.name);
         let names = nodes.chain(groups).chain(self.pods.iter().map(|pod| &pod.name));
+        tidy_heap();
         let (_map, time) = timed(|| {
             let mut map = HashMap::with_capacity(names.size_hint().0);
             map.extend(names.map(|name| name.as_str().to_owned()).zip(0u32..));
@@ -79,7 +86,8 @@ impl Cluster {
     /// # Errors
     /// If it refuses one.
     pub fn load(&self) -> Result<Scheduler, Error> {
-        let mut scheduler = Scheduler::new(self.config.clone());
+        let [nodes, groups, pods] = [self.nodes.len(), self.groups.len(), self.pods.len()];
+        let mut scheduler = Scheduler::with_capacity(self.config.clone(), nodes, groups, pods);
         if self.filtered {
             scheduler.add_filter(Maintenance);
         }
@@ -96,6 +104,7 @@ impl Cluster {
     /// # Errors
     /// If it refuses an object.
     pub fn cold_cycle(&self) -> Result<ColdCycle, Error> {
+        tidy_heap();
         let (scheduler, events) = timed(|| self.load());
         let mut scheduler = scheduler?;
         let (plan, cycle) = timed(|| scheduler.cycle(NOW));

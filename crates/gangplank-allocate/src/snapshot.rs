@@ -129,7 +129,7 @@ impl State {
                 of_removed_job: pod.is_owned && !has_job,
                 orphaned: pod.is_orphaned,
                 stuck: pod.status == Status::Stuck,
-                timed: self.timers.pods.contains_key(id),
+                timed: self.timers.is_timed(*id),
                 deadline: self.timers.pods.get(id).copied().flatten(),
                 ..PodMemory::default()
             };
@@ -176,6 +176,8 @@ impl State {
             });
         }
         let mut state = Self::new(snapshot.config.clone());
+        let groups = snapshot.groups.len().saturating_add(snapshot.jobs.len());
+        state.store.make_room(snapshot.nodes.len(), groups, snapshot.pods.len());
         snapshot.nodes.iter().try_for_each(|node| state.upsert_node(node))?;
         snapshot.queues.iter().try_for_each(|queue| state.upsert_queue(queue))?;
         snapshot.domains.iter().try_for_each(|domain| state.upsert_domain(domain))?;

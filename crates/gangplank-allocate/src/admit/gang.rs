@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Promise, Request, Selection};
-use crate::ids::{PodId, Rank, classify};
+use crate::ids::{CohortId, PodId, Rank, append, classify, few};
 use crate::place::{Confinement, Gang, Shape};
 use crate::state::State;
 use crate::store::Store;
@@ -12,7 +12,7 @@ use crate::store::Store;
 /// For each offer, the shape that its pods belong to.
 pub(crate) type ShapeOf = SmallVec<[usize; 4]>;
 
-fn anchors(store: &Store, cohorts: impl Iterator<Item = crate::ids::CohortId>) -> Vec<Rank> {
+fn anchors(store: &Store, cohorts: impl Iterator<Item = CohortId>) -> Vec<Rank> {
     let cohorts = cohorts
         .map(|id| &store.cohorts[id])
         .filter(|c| c.count_if(|status| status.is_active()) > 0);
@@ -35,7 +35,7 @@ impl Request {
         self.offers[at].part.filter(has_topology)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn gang(&self, state: &State, selection: &Selection) -> (Gang, ShapeOf) {
         let look = |at: usize| (self.offers[at].class, self.confined_part(at), selection[at] > 0);
         let mut shape_of = classify(self.offers.len(), look, |a, b| look(a) == look(b));
@@ -54,7 +54,7 @@ impl Request {
     }
 
     /// Adds the topologies, and renumbers the shapes' sub-groups to match.
-    #[inline]
+    #[inline(always)]
     fn confine(&self, store: &Store, shapes: SmallVec<[Shape; 2]>) -> Gang {
         let group = &store.groups[self.group];
         let confined = group.topology().map(|topology| Confinement {
@@ -62,9 +62,13 @@ impl Request {
             anchors: anchors(store, group.cohorts.iter().copied()),
         });
         let mut gang = Gang { group: self.group, shapes, confined, parts: Vec::new() };
-        if self.roster.parts.is_empty() {
-            return gang;
+        if !self.roster.parts.is_empty() {
+            self.confine_parts(store, &mut gang);
         }
+        gang
+    }
+
+    fn confine_parts(&self, store: &Store, gang: &mut Gang) {
         let mut cohorts = vec![Vec::new(); self.roster.parts.len()];
         self.roster
             .seats
@@ -84,7 +88,6 @@ impl Request {
             }
             shape.part = numbers[part];
         }
-        gang
     }
 
     /// Lists the selected pods, shape by shape.
@@ -97,15 +100,17 @@ impl Request {
         pods: &mut SmallVec<[PodId; 8]>,
     ) {
         let mut used: SmallVec<[usize; 4]> =
-            (0..selection.len()).filter(|&at| selection[at] > 0).collect();
-        used.sort_by_key(|&at| shape_of[at]);
-        for at in used {
+            few((0..selection.len()).filter(|&at| selection[at] > 0));
+        if used.len() > 1 {
+            used.sort_by_key(|&at| shape_of[at]);
+        }
+        for &at in &used {
             let (offer, start, count) = (&self.offers[at], pods.len(), selection[at]);
             pods.reserve(count as usize);
             offer
                 .cohorts
                 .iter()
-                .for_each(|&cohort| pods.extend(state.first_pending(cohort, count)));
+                .for_each(|&cohort| append(pods, state.first_pending(cohort, count)));
             if offer.cohorts.len() > 1 {
                 pods[start..].sort_by_key(|&pod| state.store.pods[pod].order());
                 pods.truncate(start + count as usize);

@@ -51,7 +51,7 @@ impl Request {
     }
 
     /// Whether the group's minimum can start. Its barriers are the caller's to check.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn admit(&self, state: &mut State, outlook: &Outlook) -> Verdict<Admitted> {
         let mut budget = self.budget(state);
         let first = match &self.preferred {
@@ -179,12 +179,14 @@ impl Request {
         outlook: &Outlook,
     ) -> bool {
         let group = &state.store.groups[self.group];
-        if !state.quota.can_object(group.queue)
+        let is_free = !state.quota.can_object(group.queue)
             && group.min_resources().is_none()
-            && self.ceiling.is_empty()
-        {
-            return true;
-        }
+            && self.ceiling.is_empty();
+        is_free || self.meets_limits(state, selection, outlook)
+    }
+
+    #[inline(never)]
+    fn meets_limits(&self, state: &mut State, selection: &Selection, outlook: &Outlook) -> bool {
         let ask = self.ask(state, selection, outlook.neighbours);
         let mut allowed = self.ceiling.iter().all(|&(column, most)| ask.amount.get(column) <= most);
         // What the cluster as a whole lacks is room too, so it is judged in the view of the room.

@@ -10,7 +10,7 @@ use crate::state::State;
 use crate::store::{Owed, Roster, Status};
 
 /// What a group needs and what it has to offer, as of one moment.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Request {
     pub group: GroupId,
     pub roster: Roster,
@@ -35,24 +35,31 @@ pub(crate) struct Offer {
 }
 
 impl Request {
-    #[inline]
     pub(crate) fn of(state: &mut State, group: GroupId) -> Self {
-        let roster = Roster::of(&state.store, group);
-        let offers = roster.waiting_seats(&state.store).map(|seat| Offer {
-            cohorts: SmallVec::from_slice(&[seat.cohort]),
-            task: seat.task,
-            part: seat.part,
-            available: state.store.cohorts[seat.cohort].count_if(Status::is_waiting),
-            class: 0,
-        });
-        let (offers, owed) = (offers.collect(), roster.owed());
-        let mut request =
-            Self { group, roster, owed, offers, preferred: None, ceiling: Vec::new() };
-        if request.offers.len() > 1 {
-            request.arrange(state);
-        }
-        request.preferred = request.select();
+        let mut request = Self::default();
+        request.read(state, group);
         request
+    }
+
+    /// Makes it the request of a group. It is large, so that costs less than a new one.
+    #[inline]
+    pub(crate) fn read(&mut self, state: &mut State, group: GroupId) {
+        self.roster.read(&state.store, group);
+        (self.group, self.owed) = (group, self.roster.owed());
+        self.offers.clear();
+        for seat in self.roster.waiting_seats(&state.store) {
+            self.offers.push(Offer {
+                cohorts: SmallVec::from_buf_and_len([seat.cohort; 4], 1),
+                task: seat.task,
+                part: seat.part,
+                available: state.store.cohorts[seat.cohort].count_if(Status::is_waiting),
+                class: 0,
+            });
+        }
+        if self.offers.len() > 1 {
+            self.arrange(state);
+        }
+        self.preferred = self.select();
     }
 
     /// Whether its pods have a rule whose no another pod's arrival can turn into a yes.

@@ -6,6 +6,7 @@ use foldhash::HashSet;
 use smallvec::{SmallVec, smallvec};
 
 use super::Request;
+use crate::ids::few;
 use crate::store::Owed;
 
 /// How many pods are taken from each offer.
@@ -88,7 +89,7 @@ impl Request {
             let count = self.owed.total.max(self.owed.tasks[offer.task]);
             let others_owe =
                 self.owed.tasks.iter().enumerate().any(|(at, &n)| n > 0 && at != offer.task);
-            return (count <= offer.available && !others_owe).then(|| smallvec![count]);
+            return (count <= offer.available && !others_owe).then(|| few([count]));
         }
         let mut tally = Tally::new(self);
         // A sub-group that has lost pods is mended before a new one is begun.

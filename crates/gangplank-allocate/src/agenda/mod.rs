@@ -50,7 +50,9 @@ impl Agenda {
         let mut changed = std::mem::take(&mut state.news.unseated);
         for id in changed.drain(..) {
             self.tickets[id.index()] = self.tickets[id.index()].wrapping_add(1);
-            self.urgent.remove(&id);
+            if !self.urgent.is_empty() {
+                self.urgent.remove(&id);
+            }
             self.lanes.remove(&state.store, id);
             self.overdue.remove(id);
             match state.store.groups[id].is_forgotten() {

@@ -17,7 +17,7 @@ pub(crate) enum Decision {
 }
 
 /// It starts now if it can, else once leaving pods are gone, else by evicting.
-#[inline]
+#[inline(always)]
 pub(crate) fn decide(
     state: &mut State,
     scouts: &mut Scouts,

@@ -123,9 +123,10 @@ impl Cycle<'_> {
         }
         self.reseat_if_changed();
         self.agenda.open_line(self.state);
+        let mut request = Request::default();
         while let Some(group) = self.agenda.next(self.state) {
             let evictions = self.state.plan.evictions.len();
-            let has_started = self.serve(group);
+            let has_started = self.serve(group, &mut request);
             self.agenda.end_turn(
                 self.state,
                 has_started,
@@ -206,7 +207,7 @@ impl Cycle<'_> {
 
     /// Gives a group its ordinary turn. Returns whether anything started.
     #[inline]
-    fn serve(&mut self, group: GroupId) -> bool {
+    fn serve(&mut self, group: GroupId, request: &mut Request) -> bool {
         let standing = self.state.store.groups[group].standing;
         if standing.is_urgent() {
             return false;
@@ -215,16 +216,17 @@ impl Cycle<'_> {
             self.agenda.try_again(group);
             return false;
         }
-        let (mut request, bearer) = (Request::of(self.state, group), self.state.bearer(group));
+        request.read(self.state, group);
+        let bearer = self.state.bearer(group);
         if request.is_barred(self.state) {
             return false;
         }
         let has_started = if standing.below_minimum {
-            self.start(&mut request, bearer)
+            self.start(request, bearer)
         } else {
             let outlook = Outlook::of(View::Now, bearer);
             // With nobody else in line, all its turns would come in a row.
-            let is_alone = self.agenda.is_line_empty() && self.is_plain(&request);
+            let is_alone = self.agenda.is_line_empty() && self.is_plain(request);
             let run = is_alone.then(|| request.admit_a_run(self.state, &outlook)).flatten();
             let extra = run.or_else(|| request.admit_one_more(self.state, &outlook));
             extra.map(|admitted| self.bind(group, &admitted)).is_some()
@@ -234,7 +236,7 @@ impl Cycle<'_> {
             if standing.has_waiting_pods && !standing.is_urgent() {
                 self.agenda.line_up(self.state, group);
             }
-        } else if let Some(lack) = self.lack(&request) {
+        } else if let Some(lack) = self.lack(request) {
             self.agenda.put_to_sleep(self.state, group, lack);
         } else {
             self.may_have_opened |= request.can_be_opened(self.state);

@@ -13,16 +13,19 @@ pub use pods::PodEvent;
 use crate::Error;
 use crate::ids::MAX_COLUMNS;
 use crate::state::State;
+use crate::store::lists_of;
 
-#[inline]
+#[inline(always)]
 fn accept(mut findings: Vec<Finding>) -> Result<(), Error> {
-    findings.retain(Finding::is_error);
+    if !findings.is_empty() {
+        findings.retain(Finding::is_error);
+    }
     if findings.is_empty() { Ok(()) } else { Err(Error::Invalid(findings)) }
 }
 
 impl State {
     /// Makes sure that an object's resource names can all have a column.
-    #[inline]
+    #[inline(always)]
     fn make_columns<'a>(
         &mut self,
         object: &Name,
@@ -31,6 +34,15 @@ impl State {
         if self.store.columns.spare() >= 3 * MAX_RESOURCE_NAMES {
             return Ok(());
         }
+        self.make_last_columns(object, lists)
+    }
+
+    #[cold]
+    fn make_last_columns<'a>(
+        &mut self,
+        object: &Name,
+        lists: impl Iterator<Item = &'a Resources>,
+    ) -> Result<(), Error> {
         let names: HashSet<_> = lists.flat_map(Resources::iter).map(|(name, _)| name).collect();
         let fit = |state: &Self| {
             names.iter().filter(|n| state.store.columns.find(n).is_none()).count()
@@ -105,8 +117,4 @@ impl State {
             self.network_changed();
         }
     }
-}
-
-fn lists_of(queue: &Queue) -> [&Resources; 3] {
-    [queue.capability.limited(), &queue.guarantee, &queue.deserved]
 }

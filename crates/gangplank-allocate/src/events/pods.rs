@@ -73,8 +73,7 @@ impl State {
             .filter(|_| !pod.name.is_empty())
             .map(|cohort| cohort.group);
         if last.is_none() {
-            accept(check_pod(pod))?;
-            self.make_columns(&pod.name, [&pod.spec.request].into_iter())?;
+            self.check_spec_of(pod)?;
         }
         let same_group = last
             .flatten()
@@ -99,8 +98,14 @@ impl State {
         Ok(())
     }
 
+    #[inline(never)]
+    fn check_spec_of(&mut self, pod: &Pod) -> Result<(), Error> {
+        accept(check_pod(pod))?;
+        self.make_columns(&pod.name, [&pod.spec.request].into_iter())
+    }
+
     /// Puts a pod where the host says that it is.
-    #[inline]
+    #[inline(never)]
     fn put(&mut self, id: PodId, pod: &Pod, status: Status) {
         let named = if status == Status::Nominated { &pod.nominated_node } else { &pod.node };
         let node =
@@ -119,6 +124,7 @@ impl State {
         }
     }
 
+    #[inline(never)]
     fn update_pod(
         &mut self,
         id: PodId,

@@ -3,6 +3,7 @@
 //! Victims are lifted for real, by marking them as leaving, and the gang is then admitted as any
 //! other. So every placement rule and every quota applies without being mentioned here.
 
+mod clearing;
 mod ledger;
 mod nearby;
 mod rights;

@@ -1,21 +1,21 @@
 //! The usual case: a shape lacks room, and the nodes that are cheapest to clear are cleared for it.
 
-use std::cmp::{Ordering, Reverse};
+use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 
+use super::clearing::clearing;
 use super::ledger::Ledger;
-use super::rights::is_evictable;
 use super::sweep::Sweep;
-use super::units::{Cost, Unit, is_divisible, units_of};
+use super::units::{Cost, Unit, units_of};
 use super::{Rights, Victim};
 use crate::ids::{FilterId, GroupId, PodId, QueueId, Rank, Row};
 use crate::pack::Verdict;
 use crate::place::Gauge;
 use crate::state::State;
-use crate::store::{Status, View};
+use crate::store::View;
 
 type Nodes = BinaryHeap<Reverse<(Cost, Rank)>>;
 
@@ -34,75 +34,7 @@ struct Scout {
     nodes: Nodes,
 }
 
-/// The cheapest pods on a node whose going would free `wanted`, and their cost. The `essential`
-/// pods are known to go only with their whole group.
-fn clearing(
-    state: &State,
-    rights: &Rights,
-    rank: Rank,
-    wanted: &Row,
-    essential: &[PodId],
-) -> Option<(Cost, SmallVec<[PodId; 8]>)> {
-    let (store, node) = (&state.store, &state.store.nodes[state.index.layout.id(rank)]);
-    let mut short = node.short_later(wanted);
-    let mut options = SmallVec::<[(Cost, GroupId, PodId); 8]>::new();
-    for &pod in node.pods.iter().take_while(|_| !short.is_zero()) {
-        let group = store.cohort_of(pod).group;
-        let group = group.filter(|&g| rights.over(state, g).is_some() && is_evictable(state, pod));
-        options.extend(group.map(|group| (Cost::NOTHING, group, pod)));
-    }
-    // Of one group's pods, its surplus is the lowest in priority, one that is enough, the last.
-    options.sort_unstable_by(|&(_, a_group, a), &(_, b_group, b)| {
-        let rank = |pod: PodId| {
-            let cohort = store.cohort_of(pod);
-            (cohort.spec.priority, !cohort.request.wide().covers(&short))
-        };
-        let [a_slot, b_slot] = [a, b].map(|pod| &store.pods[pod]);
-        let by_cohort =
-            || if a_slot.cohort == b_slot.cohort { Ordering::Equal } else { rank(a).cmp(&rank(b)) };
-        a_group.cmp(&b_group).then_with(by_cohort).then_with(|| b_slot.order().cmp(&a_slot.order()))
-    });
-    for of_group in options.chunk_by_mut(|a, b| a.1 == b.1) {
-        let group = of_group[0].1;
-        let standing = store.groups[group].standing;
-        let mut surplus = if is_divisible(state, group) { standing.surplus } else { 0 };
-        let (mut of_whole, mut of_last) = (None, None);
-        for (cost, _, pod) in of_group {
-            *cost = if surplus > 0 && !essential.contains(pod) {
-                surplus -= 1;
-                let cohort = store.pods[*pod].cohort;
-                let of_pod = || {
-                    (cohort, Cost::new(state, group, false, &store.cohorts[cohort].request.wide()))
-                };
-                let known = of_last.filter(|last: &(_, Cost)| last.0 == cohort);
-                of_last.insert(known.unwrap_or_else(of_pod)).1
-            } else {
-                let all = || store.request_of(group, Status::is_active);
-                *of_whole.get_or_insert_with(|| Cost::new(state, group, true, &all()))
-            };
-        }
-    }
-    options.sort_by(|a, b| {
-        let order = |pod: PodId| Reverse(store.pods[pod].order());
-        a.0.cmp(&b.0).then_with(|| order(a.2).cmp(&order(b.2)))
-    });
-    let (mut total, mut pods, mut last_whole) = (Cost::NOTHING, SmallVec::new(), None);
-    for (cost, group, pod) in options {
-        let request = &store.cohort_of(pod).request;
-        if short.iter().any(|(column, _)| request.get(column) > 0) {
-            short.sub_rows(request, 1);
-            total = if cost.whole && last_whole.replace(group) == Some(group) {
-                total
-            } else {
-                total.and(cost)
-            };
-            pods.push(pod);
-        }
-    }
-    short.is_zero().then_some((total, pods))
-}
-
-/// The same for one more pod of a shape than the node now takes.
+/// The [`clearing`] for one more pod of a shape than the node now takes.
 fn one_more(
     state: &mut State,
     rights: &Rights,

@@ -24,7 +24,7 @@ pub(crate) struct Rights {
 }
 
 /// Whether a bound pod may be evicted at all.
-#[inline]
+#[inline(always)]
 pub(super) fn is_evictable(state: &State, id: PodId) -> bool {
     let (pod, cohort) = (&state.store.pods[id], state.store.cohort_of(id));
     pod.status.is_active()
@@ -33,7 +33,7 @@ pub(super) fn is_evictable(state: &State, id: PodId) -> bool {
         && cohort
             .group
             .is_some_and(|group| !state.store.groups[group].says(|terms| terms.protected))
-        && !state.timers.pods.contains_key(&id)
+        && !state.timers.is_timed(id)
 }
 
 impl Rights {

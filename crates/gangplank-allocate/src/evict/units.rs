@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::rights::is_evictable;
 use crate::EvictionCause;
-use crate::ids::{Column, GroupId, PodId, Row, Sum};
+use crate::ids::{Column, GroupId, PodId, Row, Sum, narrow};
 use crate::state::State;
 use crate::store::Roster;
 
@@ -28,13 +28,14 @@ impl Cost {
 
     pub(super) fn new(state: &State, group: GroupId, whole: bool, lost: &Sum) -> Self {
         let (group, total) = (&state.store.groups[group], state.quota.total());
-        let share = |(column, units): (Column, u128)| {
-            // A float is exact enough for a preference, and gives equal answers for equal amounts.
-            let [units, total] = [units, total.get(column)].map(|n| crate::ids::narrow(n) as f64);
-            (units / total * (1u64 << 40) as f64) as u64
-        };
-        let share =
-            lost.iter().filter(|(column, _)| *column != Column::PODS).map(share).max().unwrap_or(0);
+        // A float is exact enough for a preference, and gives equal answers for equal amounts.
+        let mut share = 0.0;
+        lost.for_each(|column, units| {
+            if column != Column::PODS {
+                share = f64::max(share, narrow(units) as f64 / narrow(total.get(column)) as f64);
+            }
+        });
+        let share = (share * (1u64 << 40) as f64) as u64;
         Self { whole, priority: group.standing.priority, share, age: Reverse(group.birth()) }
     }
 

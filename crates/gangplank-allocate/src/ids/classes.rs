@@ -6,6 +6,8 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 
+use super::few;
+
 /// For each of `count` items, the position of the first that is the `same`. Such items have equal
 /// keys.
 #[inline]
@@ -16,7 +18,7 @@ pub(crate) fn classify<K: Hash>(
 ) -> SmallVec<[usize; 4]> {
     const FEW: usize = 8;
     if count <= FEW {
-        return (0..count).map(|at| (0..at).find(|&first| same(first, at)).unwrap_or(at)).collect();
+        return few((0..count).map(|at| (0..at).find(|&first| same(first, at)).unwrap_or(at)));
     }
     let (mut firsts, hasher) = (HashTable::new(), RandomState::default());
     let hash = |&at: &usize| hasher.hash_one(key(at));

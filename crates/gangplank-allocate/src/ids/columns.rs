@@ -103,6 +103,15 @@ impl Columns {
         row
     }
 
+    /// The same for names that all have a column.
+    pub(crate) fn known_row(&self, resources: &Resources) -> Row {
+        let mut row = Row::default();
+        for (name, amount) in resources.iter() {
+            self.find(name).into_iter().for_each(|column| row.set(column, amount.units()));
+        }
+        row
+    }
+
     pub(crate) fn resources(&self, sum: &Sum) -> Resources {
         let named = |(column, units)| (self.name(column).clone(), Amount::new(narrow(units)));
         sum.iter().map(named).collect()

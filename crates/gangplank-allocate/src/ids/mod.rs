@@ -2,12 +2,14 @@
 
 mod classes;
 mod columns;
+mod few;
 mod named;
 mod slots;
 mod vector;
 
 pub(crate) use classes::classify;
 pub(crate) use columns::{Column, Columns, MAX_COLUMNS};
+pub(crate) use few::{append, few};
 pub(crate) use named::{HasName, Named};
 pub(crate) use slots::{Id, Slots};
 pub(crate) use vector::{Row, Sum, narrow};

@@ -55,7 +55,7 @@ impl<I: Id + PartialEq, T: HasName> Named<I, T> {
     }
 
     /// The slot of a name, and whether it had to be made.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn find_or_insert(&mut self, name: &str, make: impl FnOnce() -> T) -> (I, bool) {
         let hash = self.hash(name);
         let Self { slots, table, .. } = self;
@@ -64,6 +64,13 @@ impl<I: Id + PartialEq, T: HasName> Named<I, T> {
             Entry::Occupied(entry) => (entry.get().0, false),
             Entry::Vacant(entry) => (entry.insert((slots.insert(make()), hash)).get().0, true),
         }
+    }
+
+    /// Makes room for so many items in all, if the memory is there.
+    pub(crate) fn make_room(&mut self, count: usize) {
+        self.slots.make_room(count);
+        let more = count.saturating_sub(self.table.len());
+        drop(self.table.try_reserve(more, |&(_, known)| widen(known)));
     }
 
     pub(crate) fn remove(&mut self, id: I) -> Option<T> {

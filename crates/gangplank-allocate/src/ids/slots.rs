@@ -22,7 +22,7 @@ impl<I, T> Default for Slots<I, T> {
 }
 
 impl<I: Id, T> Slots<I, T> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn insert(&mut self, item: T) -> I {
         if let Some(id) = self.vacant.pop() {
             self.items[id.index()] = Some(item);
@@ -34,6 +34,11 @@ impl<I: Id, T> Slots<I, T> {
         }
         self.items.push(Some(item));
         I::new(self.items.len() - 1)
+    }
+
+    /// Makes room for so many items in all, if the memory is there.
+    pub(crate) fn make_room(&mut self, count: usize) {
+        drop(self.items.try_reserve_exact(count.saturating_sub(self.items.len())));
     }
 
     pub(crate) fn remove(&mut self, id: I) -> Option<T> {

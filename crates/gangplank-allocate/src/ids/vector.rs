@@ -57,11 +57,36 @@ impl<T: Copy + Default + Ord> Vector<T> {
         }
     }
 
+    /// A number of columns after which all are zero.
+    #[inline]
+    pub(crate) fn width(&self) -> usize {
+        HEAD.saturating_add(self.tail().len())
+    }
+
+    #[inline]
+    pub(crate) fn from_fn(width: usize, units: impl Fn(Column) -> T) -> Self {
+        let units = |at: usize| units(Column(at as u16));
+        let tail = (width > HEAD).then(|| Box::new(Tail((HEAD..width).map(units).collect())));
+        Self { head: std::array::from_fn(units), tail }
+    }
+
     /// The columns that are not zero.
     #[inline]
     pub(crate) fn iter(&self) -> impl Iterator<Item = (Column, T)> + Clone {
-        let all = self.head.iter().chain(self.tail()).enumerate();
-        all.filter(|(_, units)| **units != T::default()).map(|(at, &n)| (Column(at as u16), n))
+        let all = (0..self.width()).map(|at| Column(at as u16));
+        all.map(|column| (column, self.get(column))).filter(|(_, units)| *units != T::default())
+    }
+
+    /// The same as [`Self::iter`] for hot loops, in which the common four are unrolled.
+    #[inline(always)]
+    pub(crate) fn for_each(&self, mut visit: impl FnMut(Column, T)) {
+        let mut visit = |(at, &units): (usize, &T)| {
+            if units != T::default() {
+                visit(Column(at as u16), units);
+            }
+        };
+        self.head.iter().enumerate().for_each(&mut visit);
+        (HEAD..).zip(self.tail()).for_each(visit);
     }
 
     /// The columns after the common four.
@@ -92,6 +117,14 @@ impl<T: Copy + Default + Ord> Vector<T> {
     fn map<U>(&self, convert: impl Fn(T) -> U) -> Vector<U> {
         let tail = |tail: &Tail<T>| Box::new(Tail(tail.0.iter().map(|&n| convert(n)).collect()));
         Vector { head: self.head.map(&convert), tail: self.tail.as_deref().map(tail) }
+    }
+
+    /// Whether some column is above zero in both.
+    #[inline]
+    pub(crate) fn overlaps<U: Copy + Default + Ord>(&self, other: &Vector<U>) -> bool {
+        let both = |(&own, &theirs): (&T, &U)| own != T::default() && theirs != U::default();
+        self.head.iter().zip(&other.head).any(both)
+            || self.tail().iter().zip(other.tail()).any(both)
     }
 
     #[inline]

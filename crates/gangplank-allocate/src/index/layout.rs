@@ -69,14 +69,17 @@ impl Layout {
     #[inline]
     pub(crate) fn scarcest(&self, store: &Store, request: &Row) -> (Column, Scarcity) {
         let mut best = (Column::PODS, Scarcity::default());
-        for (column, units) in request.iter().filter(|&(column, _)| column != Column::PODS) {
+        request.for_each(|column, units| {
+            if column == Column::PODS {
+                return;
+            }
             let share = Share::new(Amount::new(units), Amount::new(self.allocatable.get(column)));
             let scarcity = Scarcity { is_device: store.columns.is_device(column), share };
             let is_earlier = || store.columns.name(column) < store.columns.name(best.0);
             if scarcity.cmp(&best.1).then_with(|| is_earlier().cmp(&false)).is_gt() {
                 best = (column, scarcity);
             }
-        }
+        });
         best
     }
 

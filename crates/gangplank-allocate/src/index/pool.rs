@@ -103,7 +103,7 @@ impl Bucket {
         Self { bound: Sketch::NONE, branches: words(leaves.len()).into(), leaves: leaves.into() }
     }
 
-    #[inline]
+    #[inline(always)]
     fn insert(&mut self, rank: usize, sketch: Sketch) {
         self.leaves[rank / WORD].set(rank, sketch);
         self.branches[rank / WORD / WORD].set(rank / WORD, sketch);
@@ -169,7 +169,7 @@ impl Pool {
         self.steps.len() * (4 + self.buckets.iter().flatten().count()) / 2 + self.buckets.len() * 8
     }
 
-    #[inline]
+    #[inline(always)]
     fn file(&mut self, room: &Room, rank: usize, is_taken: bool) {
         let new = if is_taken { TAKEN } else { step(room.free[rank].get(self.column)) };
         let old = std::mem::replace(&mut self.steps[rank], new);
@@ -180,25 +180,30 @@ impl Pool {
             return;
         }
         let new = usize::from(new);
-        if self.buckets.len() <= new {
-            self.buckets.resize(new + 1, None);
-        }
-        let bucket =
-            self.buckets[new].get_or_insert_with(|| Bucket::for_nodes(room.free.len()).into());
+        let bucket = match self.buckets.get_mut(new) {
+            Some(Some(bucket)) => bucket,
+            _ => self.add_bucket(new),
+        };
         bucket.insert(rank, room.sketches[rank]);
         self.occupied[new / WORD] |= 1 << (new % WORD);
     }
 
+    #[cold]
+    fn add_bucket(&mut self, step: usize) -> &mut Bucket {
+        self.buckets.resize(self.buckets.len().max(step + 1), None);
+        self.buckets[step].insert(Bucket::for_nodes(self.steps.len()).into())
+    }
+
     #[inline]
     pub(super) fn catch_up(&mut self, room: &Room, is_taken: impl Fn(Rank) -> bool) {
-        let refile = |pool: &mut Self, rank: usize| {
-            if pool.steps[rank] != OUTSIDE {
-                pool.file(room, rank, is_taken(Rank::new(rank)));
-            }
+        let Some(changed) = room.changed_since(self.version) else {
+            let members = (0..self.steps.len()).filter(|&rank| self.steps[rank] != OUTSIDE);
+            return *self = Self::new(room, self.column, members.map(Rank::new), is_taken);
         };
-        match room.changed_since(self.version) {
-            Some(changed) => changed.iter().for_each(|rank| refile(self, rank.index())),
-            None => (0..self.steps.len()).for_each(|rank| refile(self, rank)),
+        for &rank in changed {
+            if self.steps[rank.index()] != OUTSIDE {
+                self.file(room, rank.index(), is_taken(rank));
+            }
         }
         self.version = room.version();
     }

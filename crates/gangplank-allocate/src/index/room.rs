@@ -21,7 +21,7 @@ pub(crate) struct Room {
     forgotten: usize,
 }
 
-#[inline]
+#[inline(always)]
 fn measure(store: &Store, layout: &Layout, view: View, rank: Rank) -> (Row, Option<DeviceRoom>) {
     let mut free = store.nodes[layout.id(rank)].free(view);
     let devices = layout.has_devices.then(|| store.device_room(layout.id(rank), view));
@@ -32,7 +32,7 @@ fn measure(store: &Store, layout: &Layout, view: View, rank: Rank) -> (Row, Opti
 }
 
 /// On devices, the largest request that fits stands for the sum, so that a search skips small gaps.
-#[inline]
+#[inline(always)]
 fn sketch(layout: &Layout, free: &Row, devices: Option<&DeviceRoom>) -> Sketch {
     let Some(devices) = devices.filter(|devices| !devices.free.is_empty()) else {
         return layout.sketcher.sketch(free);
@@ -51,7 +51,7 @@ impl Room {
         for rank in layout.ranks() {
             let (free, devices) = measure(store, layout, view, rank);
             if view == View::Empty || store.nodes[layout.id(rank)].is_open() {
-                room.total.add_rows(&free, 1);
+                room.total.post(&free, 1, true);
             }
             room.sketches.push(sketch(layout, &free, devices.as_ref()));
             room.free.push(free);
@@ -81,8 +81,8 @@ impl Room {
                 self.devices[at] = devices;
             }
             if view == View::Empty || store.nodes[layout.id(rank)].is_open() {
-                self.total.sub_rows(&self.free[at], 1);
-                self.total.add_rows(&free, 1);
+                self.total.post(&self.free[at], 1, false);
+                self.total.post(&free, 1, true);
             }
             self.free[at] = free;
             self.log.push(rank);

@@ -53,11 +53,11 @@ impl Sketcher {
 
     #[inline]
     pub(super) fn sketch(self, row: &Row) -> Sketch {
-        let [cpu, memory, gpu, pods] = [Column::CPU, Column::MEMORY, Column::GPU, Column::PODS]
-            .map(|column| magnitude(row.get(column)));
+        let of = |column| magnitude(row.get(column));
+        let (cpu, memory) = (of(Column::CPU), of(Column::MEMORY));
         // Maxima alone would promise room where one node has the CPU and another the memory.
         let both = cpu.saturating_add(self.cpu_to_memory).min(memory);
-        let mut lanes = [cpu, memory, gpu, pods, both, 0, 0, 0];
+        let mut lanes = [cpu, memory, of(Column::GPU), of(Column::PODS), both, 0, 0, 0];
         for (&units, lane) in row.uncommon().iter().zip((FIRST_SHARED_LANE..LANES).cycle()) {
             lanes[lane] = lanes[lane].max(magnitude(units));
         }

@@ -26,7 +26,7 @@ impl<T> Verdict<T> {
         matches!(self, Self::Found(_))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn map<U>(self, convert: impl FnOnce(T) -> U) -> Verdict<U> {
         match self {
             Self::Found(found) => Verdict::Found(convert(found)),

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::{Enforced, Ranking, Trial};
 use crate::RuleKind;
-use crate::ids::{CohortId, Rank, WatchId};
+use crate::ids::{CohortId, Rank, WatchId, few};
 use crate::index::{Links, Rule, Side, Test, Watch};
 use crate::state::State;
 use crate::store::View;
@@ -140,9 +140,9 @@ impl Trial<'_> {
 
     pub(super) fn count_for_rules(&mut self, cohort: CohortId, rank: Rank, pods: i32) {
         let (rules, view) = (&mut self.state.index.rules, self.outlook.neighbours);
-        let sides: SmallVec<[_; 4]> =
-            rules.links(cohort).into_iter().flat_map(Links::sides).collect();
-        for (id, side) in sides {
+        let Some(links) = rules.links(cohort) else { return };
+        let sides: SmallVec<[_; 4]> = few(links.sides());
+        for &(id, side) in &sides {
             let watch = &mut rules.watches[id];
             watch.post_trial(rank, side, pods);
             let floor =

@@ -33,7 +33,7 @@ struct Part<'a> {
 impl<'a> Trial<'a> {
     #[inline]
     pub(super) fn place_in_domains(&mut self, budget: &mut Budget) -> Verdict {
-        let order = self.order.clone();
+        let order = std::mem::take(&mut self.order);
         let Some(confined) =
             self.gang.confined.as_ref().filter(|c| self.heeds(c) && !order.is_empty())
         else {

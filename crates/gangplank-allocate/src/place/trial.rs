@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::rules::Tests;
 use super::{Gang, Outlook, Ranking, Take, Takes};
 use crate::Placement;
-use crate::ids::{CohortId, Column, FilterId, Id, Rank, Row, WatchId};
+use crate::ids::{CohortId, Column, FilterId, Id, Rank, Row, WatchId, few};
 use crate::index::{Area, Query, Spot, Walk};
 use crate::state::State;
 use crate::store::{DeviceRoom, View};
@@ -19,7 +19,7 @@ pub(crate) struct Trial<'a> {
     pub(super) outlook: &'a Outlook,
     /// One for each of the gang's shapes.
     pub(super) shapes: SmallVec<[Placing; 2]>,
-    /// The shapes, scarcest first.
+    /// The shapes, scarcest first, until the search takes them.
     pub(super) order: SmallVec<[usize; 4]>,
     pub(super) takes: Takes,
     /// The emptiest domain of each spread: its count, and how many at least have that.
@@ -42,7 +42,7 @@ pub(super) struct Placing {
 }
 
 impl<'a> Trial<'a> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(state: &'a mut State, gang: &'a Gang, outlook: &'a Outlook) -> Self {
         state.index.trim();
         state.index.room(&state.store, outlook.room);
@@ -54,39 +54,43 @@ impl<'a> Trial<'a> {
         }
         let (shapes, order, takes, floors, staying) = Default::default();
         let mut trial = Self { state, gang, outlook, shapes, order, takes, floors, staying };
+        trial.prepare();
+        trial
+    }
+
+    fn prepare(&mut self) {
+        let (gang, outlook) = (self.gang, self.outlook);
         let mut scarcities = SmallVec::<[_; 2]>::new();
         for (at, shape) in gang.shapes.iter().enumerate() {
-            let State { store, index, .. } = &*trial.state;
+            let State { store, index, .. } = &*self.state;
             let cohort = &store.cohorts[shape.cohort];
             let (column, scarcity) = index.layout.scarcest(store, &cohort.request);
-            trial.shapes.push(Placing {
+            self.shapes.push(Placing {
                 cohort: shape.cohort,
                 request: cohort.request.clone(),
                 filter: cohort.filter,
                 column,
                 left: shape.count,
                 area: shape.area.clone(),
-                tests: trial.tests_of(shape.cohort),
+                tests: self.tests_of(shape.cohort),
             });
-            trial.order.push(at);
+            self.order.push(at);
             scarcities.push(scarcity);
         }
-        if trial.order.len() > 1 {
-            trial.order.sort_by(|&a, &b| scarcities[b].cmp(&scarcities[a]));
+        if self.order.len() > 1 {
+            self.order.sort_by(|&a, &b| scarcities[b].cmp(&scarcities[a]));
         }
         if outlook.ranking == Ranking::Soonest {
-            trial.update_shortlists();
+            self.update_shortlists();
         }
         // An earlier stage may end, so its pods prove nothing about what could ever fit.
-        if outlook.room == View::Empty
-            && !(outlook.lenient && trial.state.is_next_stage(gang.group))
+        if outlook.room == View::Empty && !(outlook.lenient && self.state.is_next_stage(gang.group))
         {
-            trial.keep_own_pods();
+            self.keep_own_pods();
         }
-        if trial.shapes.iter().any(|shape| shape.tests.is_some()) {
-            trial.prepare_rules();
+        if self.shapes.iter().any(|shape| shape.tests.is_some()) {
+            self.prepare_rules();
         }
-        trial
     }
 
     fn keep_own_pods(&mut self) {
@@ -146,7 +150,7 @@ impl<'a> Trial<'a> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn read<R>(
         &self,
         rank: Rank,
@@ -242,7 +246,7 @@ impl<'a> Trial<'a> {
     /// The placements by shape, then by node, so that consecutive ranks sit together.
     #[inline]
     pub(super) fn takes(&self) -> Takes {
-        let mut takes = Takes::from_slice(&self.takes);
+        let mut takes: Takes = few(self.takes.iter().copied());
         if takes.len() > 1 && !self.outlook.keeps_order {
             takes.sort_by_key(|take| (take.shape, take.rank));
         }

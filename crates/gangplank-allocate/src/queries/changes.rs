@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use gangplank_model::Name;
 
-use super::Protections;
+use super::Round;
 use crate::state::State;
 use crate::{QueueCondition, ReasonCode, StatusChange};
 
@@ -32,10 +32,10 @@ fn differing<'a, V: PartialEq>(
 
 impl Told {
     pub(crate) fn changes(&mut self, state: &mut State) -> Vec<StatusChange> {
-        let (waiting, mut known) =
-            (state.store.groups.sorted(|g| g.standing.below_minimum), Protections::default());
+        let (waiting, mut round) =
+            (state.store.groups.sorted(|g| g.standing.below_minimum), Round::default());
         let mut groups = BTreeMap::new();
-        for waiting in waiting.into_iter().map(|group| state.waiting(group, &mut known)) {
+        for waiting in waiting.into_iter().map(|group| state.waiting(group, &mut round)) {
             let code = waiting.reasons.first().map(|reason| reason.code());
             // That nothing blocks it is no news: the next cycle starts it.
             let code = code

@@ -2,7 +2,7 @@
 
 use gangplank_model::Name;
 
-use super::Protections;
+use super::Round;
 use crate::admit::{Admitted, Request};
 use crate::agenda::{Line, Turn};
 use crate::cycle::{Decision, decide};
@@ -15,7 +15,7 @@ use crate::{Binding, Eviction, Forecast};
 impl State {
     pub(crate) fn forecast(&mut self, group: GroupId) -> Forecast {
         self.start_of(group).unwrap_or_else(|| {
-            let why = |state: &mut Self| state.waiting_as(group, None, &mut Protections::default());
+            let why = |state: &mut Self| state.waiting_as(group, None, &mut Round::default());
             Forecast::Waits(self.without_nominations(group, why))
         })
     }

@@ -8,33 +8,39 @@ use smallvec::SmallVec;
 use crate::admit::Request;
 use crate::diagnose::diagnose;
 use crate::evict::Rights;
-use crate::ids::{Column, GroupId, QueueId, Sum};
+use crate::ids::{GroupId, QueueId, Sum};
 use crate::state::{Bearer, State};
-use crate::store::{Roster, Status};
+use crate::store::{Roster, Status, pod_request};
 use crate::{GroupPhase, GroupStatus, Protection, Reason, Waiting};
 
-/// What protects running pods from like claimants, kept for one round of questions.
-pub(crate) type Protections = HashMap<(QueueId, Option<i32>, bool, bool), Vec<Protection>>;
+/// What one round of questions about groups shares.
+#[derive(Default)]
+pub(crate) struct Round {
+    /// What protects running pods from like claimants.
+    protections: HashMap<(QueueId, Option<i32>, bool, bool), Vec<Protection>>,
+    request: Request,
+}
 
 impl State {
-    pub(crate) fn waiting(&mut self, group: GroupId, known: &mut Protections) -> Waiting {
-        self.waiting_as(group, self.bearer(group), known)
+    pub(crate) fn waiting(&mut self, group: GroupId, round: &mut Round) -> Waiting {
+        self.waiting_as(group, self.bearer(group), round)
     }
 
     pub(super) fn waiting_as(
         &mut self,
         group: GroupId,
         bearer: Option<Bearer>,
-        known: &mut Protections,
+        round: &mut Round,
     ) -> Waiting {
-        let request = Request::of(self, group);
-        let mut waiting = diagnose(self, &request, bearer);
+        let Round { protections: known, request } = round;
+        request.read(self, group);
+        let mut waiting = diagnose(self, request, bearer);
         let is_refused = !matches!(
             waiting.reasons[..],
             [Reason::WaitingForRelease {} | Reason::AwaitingCycle {}]
         );
         if self.config.evicts() && is_refused && !waiting.never_fits && !request.is_barred(self) {
-            let rights = Rights::of(self, &request);
+            let rights = Rights::of(self, request);
             waiting
                 .protections
                 .clone_from(known.entry(rights.key()).or_insert_with(|| rights.protections(self)));
@@ -42,9 +48,9 @@ impl State {
         waiting
     }
 
-    pub(crate) fn group_status(&mut self, id: GroupId, known: &mut Protections) -> GroupStatus {
+    pub(crate) fn group_status(&mut self, id: GroupId, round: &mut Round) -> GroupStatus {
         let standing = self.store.groups[id].standing;
-        let waiting = standing.below_minimum.then(|| self.waiting(id, known));
+        let waiting = standing.below_minimum.then(|| self.waiting(id, round));
         let (store, group, roster) =
             (&self.store, &self.store.groups[id], Roster::of(&self.store, id));
         let minimums = Roster::task_names(group).zip(&roster.tasks);
@@ -76,15 +82,7 @@ impl State {
         let mut batches = SmallVec::<[_; 2]>::new();
         if let Some(details) = store.groups[id].job() {
             for (at, task) in details.job.tasks.iter().enumerate() {
-                let mut each = crate::ids::Row::default();
-                for (name, amount) in task.spec.request.iter() {
-                    store
-                        .columns
-                        .find(name)
-                        .into_iter()
-                        .for_each(|column| each.set(column, amount.units()));
-                }
-                each.give(&one_pod(), 1);
+                let each = pod_request(store.columns.known_row(&task.spec.request));
                 batches.push(((Reverse(task.spec.priority), None), at, task.replicas, each));
             }
         } else {
@@ -97,12 +95,11 @@ impl State {
                     .map(|&pod| store.pods[pod].order())
                     .take_while(|_| roster.seats.len() > 1)
                     .min();
-                let pods =
-                    cohort.count_if(|status| status != Status::Failed && !status.is_terminating());
+
                 batches.push((
                     (Reverse(cohort.spec.priority), Some((&cohort.task, first))),
                     seat.task,
-                    pods,
+                    cohort.existing(),
                     cohort.request.clone(),
                 ));
             }
@@ -115,10 +112,4 @@ impl State {
         batches.iter().zip(members).for_each(|(batch, (_, pods))| sum.add_rows(&batch.3, pods));
         sum
     }
-}
-
-fn one_pod() -> crate::ids::Row {
-    let mut row = crate::ids::Row::default();
-    row.set(Column::PODS, 1);
-    row
 }

@@ -7,7 +7,7 @@ mod groups;
 pub(crate) use changes::Told;
 use gangplank_model::{Pod, PodPhase};
 use gangplank_resource::{Amount, ResourceName, Resources};
-pub(crate) use groups::Protections;
+pub(crate) use groups::Round;
 
 use crate::ids::{Column, NodeId, PodId, QueueId, narrow};
 use crate::state::State;

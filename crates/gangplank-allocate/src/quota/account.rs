@@ -1,7 +1,7 @@
 //! What some groups hold and ask for.
 
-use crate::ids::{Row, Sum};
-use crate::store::{Lane, Presence, Standing, Status, View};
+use crate::ids::{Column, Row, Sum};
+use crate::store::{Cohort, Lane, Presence, Standing, Status, View};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Account {
@@ -14,6 +14,31 @@ pub(crate) struct Account {
     /// By [`Presence`]. Absent groups are not counted.
     groups: [u32; 4],
     pub waiting_groups: u32,
+}
+
+/// The sum of an account that a pod is entered in.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Entry {
+    Staying,
+    Leaving,
+    Nominated,
+    Pending,
+}
+
+impl Entry {
+    pub(crate) const ALL: [Self; 4] =
+        [Self::Staying, Self::Leaving, Self::Nominated, Self::Pending];
+
+    /// `None` for a pod that neither holds nor asks for anything.
+    #[inline]
+    pub(crate) fn of(status: Status) -> Option<Self> {
+        match status.lane() {
+            Some(Lane::Staying) => Some(Self::Staying),
+            Some(Lane::Leaving) => Some(Self::Leaving),
+            Some(Lane::Nominated) => Some(Self::Nominated),
+            None => (status == Status::Pending).then_some(Self::Pending),
+        }
+    }
 }
 
 /// The part of one group's `min_resources` that its pods do not cover.
@@ -34,27 +59,38 @@ impl Account {
         if enters { sum.add(amount) } else { sum.sub(amount) }
     }
 
-    #[inline]
-    pub(crate) fn post_pods(&mut self, status: Status, each: &Row, count: u32, enters: bool) {
-        let sum = match status.lane() {
-            Some(Lane::Staying) => &mut self.staying,
-            Some(Lane::Leaving) => &mut self.leaving,
-            Some(Lane::Nominated) => &mut self.nominated,
-            None if status == Status::Pending => &mut self.pending,
-            None => return,
+    #[inline(always)]
+    pub(crate) fn post_pods(&mut self, entry: Entry, each: &Row, count: u32, enters: bool) {
+        let sum = match entry {
+            Entry::Staying => &mut self.staying,
+            Entry::Leaving => &mut self.leaving,
+            Entry::Nominated => &mut self.nominated,
+            Entry::Pending => &mut self.pending,
         };
         sum.post(each, count, enters);
     }
 
+    /// Enters all the pods of a cohort, or takes them out.
+    pub(crate) fn post_cohort(&mut self, cohort: &Cohort, enters: bool) {
+        for status in Status::ALL {
+            if let Some(entry) = Entry::of(status) {
+                self.post_pods(entry, &cohort.request, cohort.count(status), enters);
+            }
+        }
+    }
+
+    /// Counts a group as `new` instead of `old`. The default standing counts for nothing.
     #[inline]
-    pub(crate) fn post_group(&mut self, standing: Standing, enters: bool) {
-        let change = |counted: bool| {
-            if enters { i32::from(counted) } else { 0i32.saturating_sub(counted.into()) }
-        };
-        let groups = &mut self.groups[standing.presence as usize];
-        *groups = groups.saturating_add_signed(change(standing.presence != Presence::Absent));
-        self.waiting_groups =
-            self.waiting_groups.saturating_add_signed(change(standing.below_minimum));
+    pub(crate) fn recount_group(&mut self, old: Standing, new: Standing) {
+        for (standing, change) in [(old, -1), (new, 1)] {
+            if standing.presence != Presence::Absent {
+                let groups = &mut self.groups[standing.presence as usize];
+                *groups = groups.saturating_add_signed(change);
+            }
+            if standing.below_minimum {
+                self.waiting_groups = self.waiting_groups.saturating_add_signed(change);
+            }
+        }
     }
 
     pub(super) fn add(&mut self, other: &Self) {
@@ -69,17 +105,20 @@ impl Account {
 
     /// What counts against limits. A nominated pod takes over from a leaving one.
     #[inline]
+    pub(crate) fn used_of(&self, view: View, column: Column) -> u128 {
+        let passing = match view {
+            View::Empty => return 0,
+            View::Later => self.nominated.get(column),
+            View::Now => self.nominated.get(column).max(self.leaving.get(column)),
+        };
+        passing.saturating_add(self.staying.get(column)).saturating_add(self.held_back.get(column))
+    }
+
+    /// The same of every resource.
     pub(crate) fn used(&self, view: View) -> Sum {
-        if view == View::Empty {
-            return Sum::default();
-        }
-        let mut used = self.nominated.clone();
-        if view == View::Now {
-            used.raise_to(&self.leaving);
-        }
-        used.add(&self.staying);
-        used.add(&self.held_back);
-        used
+        let sums = [&self.staying, &self.leaving, &self.nominated, &self.held_back];
+        let columns = sums.into_iter().map(Sum::width).max().unwrap_or(0);
+        Sum::from_fn(columns, |column| self.used_of(view, column))
     }
 
     /// What bound pods hold.

@@ -41,7 +41,7 @@ impl Quota {
     pub(crate) fn headroom(&self, queue: QueueId, view: View, column: Column) -> u128 {
         let limited = self.path(queue).map(|queue| self.branch(queue)).filter_map(|branch| {
             let &(_, most) = branch.capability.iter().find(|limit| limit.0 == column)?;
-            Some(most.saturating_sub(branch.account.used(view).get(column)))
+            Some(most.saturating_sub(branch.account.used_of(view, column)))
         });
         limited.min().unwrap_or(u128::MAX)
     }
@@ -96,9 +96,10 @@ impl Quota {
         if branch.capability.is_empty() {
             return;
         }
-        let (used, mut excess) = (branch.account.used(view), Sum::default());
+        let mut excess = Sum::default();
         for &(column, most) in branch.capability.iter().filter(|c| ask.amount.get(c.0) > 0) {
-            let wanted = used.get(column).saturating_add(ask.amount.get(column));
+            let wanted =
+                branch.account.used_of(view, column).saturating_add(ask.amount.get(column));
             excess.set(column, wanted.saturating_sub(most));
         }
         if !excess.is_zero() {
@@ -124,7 +125,7 @@ impl Quota {
                 on_path = branch.idle[view as usize].get(column);
                 own = on_path.saturating_sub(others).max(own);
                 if others > 0 {
-                    let used = branch.account.used(view).get(column);
+                    let used = branch.account.used_of(view, column);
                     judge(branch.most(column).saturating_sub(used), others, own);
                 }
             }

@@ -12,7 +12,7 @@ mod tree;
 
 use std::collections::BTreeMap;
 
-pub(crate) use account::{Account, Uncovered};
+pub(crate) use account::{Account, Entry, Uncovered};
 pub(crate) use fraction::Fraction;
 pub(crate) use limits::{Ask, Objection};
 pub(crate) use tree::Branch;
@@ -26,7 +26,8 @@ pub(crate) struct Quota {
     total: Sum,
     /// What all groups hold for their `min_resources`.
     held_back: Sum,
-    /// Each queue's own groups, without its children's.
+    /// Each queue's own groups, without its children's. While the tree is current, a leaf's entry
+    /// is not kept up, as its branch says the same.
     own: Vec<Account>,
     /// How many groups of each priority run in each queue.
     priorities: Vec<BTreeMap<i32, u32>>,
@@ -77,10 +78,16 @@ impl Quota {
     }
 
     pub(crate) fn own(&self, queue: QueueId) -> Account {
-        self.own.get(queue.index()).cloned().unwrap_or_default()
+        match self.branches.get(queue.index()) {
+            Some(leaf) if self.tree_is_current && leaf.children.is_empty() => leaf.account.clone(),
+            _ => self.own.get(queue.index()).cloned().unwrap_or_default(),
+        }
     }
 
     pub(crate) fn queues_changed(&mut self) {
+        if self.tree_is_current {
+            self.own = (0..self.branches.len()).map(|at| self.own(QueueId::new(at))).collect();
+        }
         self.tree_is_current = false;
     }
 
@@ -99,7 +106,9 @@ impl Quota {
     /// Makes one change to the accounts of a queue and of all above it.
     #[inline]
     pub(crate) fn post(&mut self, queue: QueueId, change: impl Fn(&mut Account)) {
-        change(grown(&mut self.own, queue));
+        if !self.tree_is_current || !self.branch(queue).children.is_empty() {
+            change(grown(&mut self.own, queue));
+        }
         if !self.tree_is_current {
             return;
         }

@@ -71,9 +71,9 @@ impl Branch {
     /// The largest ratio of held to deserved.
     #[inline]
     pub(crate) fn share(&self) -> Fraction {
-        let used = self.account.used(View::Later);
         let measured = self.deserved.iter().filter(|(column, _)| *column != Column::PODS);
-        measured.map(|&(column, due)| due.divides(used.get(column))).max().unwrap_or_default()
+        let shares = measured.map(|&(at, due)| due.divides(self.account.used_of(View::Later, at)));
+        shares.fold(Fraction::ZERO, Fraction::max)
     }
 
     /// The resources in which `used` is more than it deserves.

@@ -66,6 +66,16 @@ impl Scheduler {
         Self::with(State::new(config))
     }
 
+    /// The same, with memory set aside for so many nodes, groups and pods.
+    ///
+    /// It spares a host that starts by listing its cluster the cost of growing the tables. The
+    /// numbers limit nothing.
+    pub fn with_capacity(config: Config, nodes: usize, groups: usize, pods: usize) -> Self {
+        let mut state = State::new(config);
+        state.store.make_room(nodes, groups, pods);
+        Self::with(state)
+    }
+
     fn with(state: State) -> Self {
         Self { core: Mutex::new(Core { state, ..Core::default() }) }
     }

@@ -4,7 +4,7 @@ use gangplank_model::Pod;
 
 use super::{Core, Scheduler};
 use crate::ids::GroupId;
-use crate::queries::Protections;
+use crate::queries::Round;
 use crate::state::State;
 use crate::store::Status;
 use crate::{Binding, Forecast, GroupStatus, NodeStatus, QueueStatus, StatusChange, Waiting};
@@ -29,23 +29,23 @@ impl Scheduler {
     /// Every group that is below its minimum, with all that blocks it.
     pub fn waiting(&self) -> Vec<Waiting> {
         self.ask(|state| {
-            let (groups, mut known) =
-                (state.store.groups.sorted(|g| g.standing.below_minimum), Protections::default());
-            groups.into_iter().map(|group| state.waiting(group, &mut known)).collect()
+            let (groups, mut round) =
+                (state.store.groups.sorted(|g| g.standing.below_minimum), Round::default());
+            groups.into_iter().map(|group| state.waiting(group, &mut round)).collect()
         })
     }
 
     /// One job or pod group.
     pub fn group(&self, name: &str) -> Option<GroupStatus> {
-        self.ask_about(name, |state, group| state.group_status(group, &mut Protections::default()))
+        self.ask_about(name, |state, group| state.group_status(group, &mut Round::default()))
     }
 
     /// Every job and pod group, and every group that only pods name.
     pub fn groups(&self) -> Vec<GroupStatus> {
         self.ask(|state| {
-            let (groups, mut known) =
-                (state.store.groups.sorted(|g| !g.is_forgotten()), Protections::default());
-            groups.into_iter().map(|group| state.group_status(group, &mut known)).collect()
+            let (groups, mut round) =
+                (state.store.groups.sorted(|g| !g.is_forgotten()), Round::default());
+            groups.into_iter().map(|group| state.group_status(group, &mut round)).collect()
         })
     }
 

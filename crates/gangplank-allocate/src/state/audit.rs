@@ -3,7 +3,7 @@
 use super::State;
 use crate::ids::{Id, Sum};
 use crate::quota::Account;
-use crate::store::{Held, Status};
+use crate::store::{Held, Standing, Status};
 
 impl State {
     pub(crate) fn audit(&mut self) -> Vec<String> {
@@ -23,7 +23,7 @@ impl State {
             if in_cohort != Some(&id) || on_node != pod.status.lane().map(|_| Some(&id)) {
                 faults.push(format!("pod {} is misfiled", pod.name));
             }
-            if pod.status == Status::Leaving && !self.timers.pods.contains_key(&id) {
+            if pod.status == Status::Leaving && !self.timers.is_timed(id) {
                 faults.push(format!("pod {} is leaving, and has no deadline", pod.name));
             }
         }
@@ -72,12 +72,8 @@ impl State {
                 faults.push(format!("the standing of group {} is stale", group.name));
             }
             let account = &mut accounts[group.queue.index()];
-            for (cohort, status) in
-                self.store.cohorts_of(id).flat_map(|c| Status::ALL.map(|s| (c, s)))
-            {
-                account.post_pods(status, &cohort.request, cohort.count(status), true);
-            }
-            account.post_group(group.standing, true);
+            self.store.cohorts_of(id).for_each(|cohort| account.post_cohort(cohort, true));
+            account.recount_group(Standing::default(), group.standing);
             self.uncovered_of(id).iter().for_each(|rest| account.post_uncovered(rest, true));
             held_back.add(&self.held_back(id));
         }

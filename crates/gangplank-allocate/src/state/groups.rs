@@ -6,7 +6,7 @@ use super::State;
 use crate::Config;
 use crate::ids::{GroupId, QueueId, Sum};
 use crate::quota::Uncovered;
-use crate::store::{Group, Kind, Presence, QueueSlot, Roster, Standing, Status};
+use crate::store::{Counts, Group, Kind, Presence, QueueSlot, Roster, Standing, Status, lists_of};
 
 impl State {
     #[inline]
@@ -33,8 +33,7 @@ impl State {
         if slot.queue == queue {
             return;
         }
-        let lists = queue.iter().flat_map(|q| [q.capability.limited(), &q.guarantee, &q.deserved]);
-        lists.for_each(|resources| drop(self.store.columns.row(resources)));
+        queue.iter().flat_map(lists_of).for_each(|list| drop(self.store.columns.row(list)));
         slot.queue = queue;
         self.quota.queues_changed();
         (self.news.any, self.news.for_all) = (true, true);
@@ -64,32 +63,41 @@ impl State {
         self.forget_queue_if_unused(old);
     }
 
-    #[inline]
+    #[inline(always)]
     fn post_group(&mut self, id: GroupId, enters: bool) {
-        let group = &self.store.groups[id];
-        if group.cohorts.is_empty() && group.standing == Standing::default() {
+        let Group { standing, ref cohorts, .. } = self.store.groups[id];
+        if cohorts.is_empty() && standing == Standing::default() {
             return;
         }
+        self.post_holdings(id, enters);
+    }
+
+    fn post_holdings(&mut self, id: GroupId, enters: bool) {
+        let queue = self.store.groups[id].queue;
+        self.flush_to_queues();
         for cohort in self.store.cohorts_of(id) {
-            self.quota.post(group.queue, |account| {
-                for status in Status::ALL {
-                    account.post_pods(status, &cohort.request, cohort.count(status), enters);
-                }
-            });
+            self.quota.post(queue, |account| account.post_cohort(cohort, enters));
         }
         self.post_uncovered(id, enters);
         self.quota.demand_changed();
         self.post_standing(id, enters);
     }
 
-    #[inline]
     fn post_standing(&mut self, id: GroupId, enters: bool) {
-        let Group { queue, standing, .. } = self.store.groups[id];
-        if standing.presence != Presence::Absent || standing.below_minimum {
-            self.quota.post(queue, |account| account.post_group(standing, enters));
+        let (Group { queue, standing, .. }, none) = (&self.store.groups[id], Standing::default());
+        let (old, new) = if enters { (none, *standing) } else { (*standing, none) };
+        self.recount_group(*queue, old, new);
+    }
+
+    #[inline]
+    fn recount_group(&mut self, queue: QueueId, old: Standing, new: Standing) {
+        if (old.presence, old.below_minimum) != (new.presence, new.below_minimum) {
+            self.quota.post(queue, |account| account.recount_group(old, new));
         }
-        if standing.presence == Presence::Running && self.config.evicts() {
-            self.quota.count_priority(queue, standing.priority, enters);
+        for (standing, enters) in [(old, false), (new, true)] {
+            if standing.presence == Presence::Running && self.config.evicts() {
+                self.quota.count_priority(queue, standing.priority, enters);
+            }
         }
     }
 
@@ -125,13 +133,17 @@ impl State {
     /// Works out the standing of each group that changed, and enters it in the accounts.
     #[inline]
     pub(crate) fn settle(&mut self) {
+        self.flush_to_queues();
         while let Some(id) = self.news.unsettled.pop() {
-            let standing = self.standing_of(id);
-            self.store.groups[id].unsettled = false;
-            if self.store.groups[id].standing != standing {
-                self.post_standing(id, false);
-                self.store.groups[id].standing = standing;
-                self.post_standing(id, true);
+            let (standing, group) = (self.standing_of(id), &mut self.store.groups[id]);
+            let (queue, old) = (group.queue, std::mem::replace(&mut group.standing, standing));
+            let is_plain = group.details.is_none();
+            group.unsettled = false;
+            if old != standing {
+                self.recount_group(queue, old, standing);
+            }
+            if is_plain && self.uncovered.is_empty() {
+                continue;
             }
             let uncovered = self.uncovered_of(id);
             if self.uncovered.get(&id) != uncovered.as_ref() {
@@ -147,6 +159,11 @@ impl State {
         if let Some(uncovered) = self.uncovered.get(&id) {
             self.quota.post_uncovered(self.store.groups[id].queue, uncovered, enters);
         }
+    }
+
+    #[inline]
+    pub(crate) fn holds_back(&self, group: GroupId) -> bool {
+        matches!(self.uncovered.get(&group), Some(Uncovered::Held(_)))
     }
 
     /// What a group now holds for its `min_resources`.
@@ -181,7 +198,8 @@ impl State {
     pub(super) fn standing_of(&self, id: GroupId) -> Standing {
         let group = &self.store.groups[id];
         let cohorts = self.store.cohorts_of(id);
-        let any = |test: fn(Status) -> bool| cohorts.clone().any(|c| c.count_if(test) > 0);
+        let counts = cohorts.clone().fold(Counts::default(), |sum, cohort| sum.and(cohort.counts));
+        let any = |test: fn(Status) -> bool| counts.of(test) > 0;
         let has_nominations = any(|status| status == Status::Nominated);
         let presence = match () {
             () if any(|status| status.is_active() || status == Status::Stuck) => Presence::Running,
@@ -189,8 +207,7 @@ impl State {
             () if any(|status| status == Status::Leaving) => Presence::Ending,
             () => Presence::Absent,
         };
-        let count = |test: fn(Status) -> bool| cohorts.clone().map(|c| c.count_if(test)).sum();
-        let (placed, stated): (u32, _) = (count(Status::is_placed), group.stated_minimum);
+        let (placed, stated) = (counts.of(Status::is_placed), group.stated_minimum);
         // A group that names no tasks or sub-groups has just the minimum that it states.
         let (minimum, is_paid, has_waiting_pods) = match group.details {
             None => (stated, placed >= stated, any(Status::is_waiting)),

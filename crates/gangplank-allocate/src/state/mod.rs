@@ -11,6 +11,7 @@ mod outbox;
 mod pods;
 mod reserved;
 mod timers;
+mod unposted;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -48,6 +49,7 @@ pub(crate) struct State {
     /// The cohort that took the last pod, which the next is likely to join.
     last_cohort: CohortId,
     leaving_pods: usize,
+    unposted: unposted::Unposted,
 }
 
 /// What has happened since the agenda last looked.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use gangplank_model::{DeviceSet, Incarnation, Name, PodSpec};
 
 use super::State;
-use crate::ids::{CohortId, Column, GroupId, NodeId, PodId};
-use crate::store::{Cohort, Lane, PodSlot, Status};
+use crate::ids::{CohortId, GroupId, NodeId, PodId};
+use crate::store::{Cohort, Lane, PodSlot, Status, pod_request};
 
 /// What a pod is, apart from its name and how far it has come.
 #[derive(Clone, Copy, Debug)]
@@ -18,7 +18,7 @@ pub(crate) struct NewPod<'a> {
 }
 
 impl NewPod<'_> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_like(&self, cohort: &Cohort) -> bool {
         cohort.group == self.group && cohort.task == *self.task && cohort.spec == *self.spec
     }
@@ -31,24 +31,33 @@ impl State {
         self.store.cohorts.get(self.last_cohort).filter(|cohort| Arc::ptr_eq(&cohort.spec, spec))
     }
 
-    #[inline]
+    #[inline(always)]
     fn cohort_for(&mut self, pod: NewPod<'_>) -> CohortId {
-        /// Looking further would make a group of unlike pods quadratic.
-        const LATEST: usize = 4;
         let group = pod.group.map(|group| &self.store.groups[group]);
         let partition = group.map_or(0, |group| group.partition_of(pod.task, pod.index));
-        let latest = group.iter().flat_map(|group| group.cohorts.iter().rev().take(LATEST));
-        let known = latest.copied().find(|&id| {
-            let cohort = &self.store.cohorts[id];
-            cohort.partition == partition && pod.is_like(cohort)
-        });
-        self.last_cohort = known.unwrap_or_else(|| self.add_cohort(pod, partition));
+        let is_it = |cohort: &Cohort| cohort.partition == partition && pod.is_like(cohort);
+        if group.is_none() || !self.store.cohorts.get(self.last_cohort).is_some_and(is_it) {
+            self.last_cohort = self.other_cohort(pod, partition);
+        }
         self.last_cohort
     }
 
+    #[inline(never)]
+    fn other_cohort(&mut self, pod: NewPod<'_>, partition: u32) -> CohortId {
+        /// Looking further would make a group of unlike pods quadratic.
+        const LATEST: usize = 4;
+        let cohorts = pod.group.map_or(&[][..], |group| &self.store.groups[group].cohorts);
+        for &id in &cohorts[cohorts.len().saturating_sub(LATEST)..] {
+            if self.store.cohorts[id].partition == partition && pod.is_like(&self.store.cohorts[id])
+            {
+                return id;
+            }
+        }
+        self.add_cohort(pod, partition)
+    }
+
     fn add_cohort(&mut self, pod: NewPod<'_>, partition: u32) -> CohortId {
-        let mut request = self.store.columns.row(&pod.spec.request);
-        request.set(Column::PODS, request.get(Column::PODS).saturating_add(1));
+        let request = pod_request(self.store.columns.row(&pod.spec.request));
         let id = self.store.cohorts.insert(Cohort {
             group: pod.group,
             position_in_group: pod
@@ -70,7 +79,7 @@ impl State {
     }
 
     /// The pod of a name. If there is none it is added, and `true` says so.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn find_or_add_pod(
         &mut self,
         name: &Name,
@@ -98,17 +107,18 @@ impl State {
         (id, is_new)
     }
 
-    #[inline]
+    #[inline(always)]
     fn join(&mut self, id: PodId, new: NewPod<'_>) {
         let cohort_id = self.cohort_for(new);
         let (pods, cohort) = (&mut self.store.pods, &mut self.store.cohorts[cohort_id]);
-        pods[id].index = new.index;
+        let pod = &mut pods[id];
+        (pod.index, pod.cohort) = (new.index, cohort_id);
+        pod.position_in_cohort = cohort.pods.len() as u32;
+        let status = pod.status;
         if cohort.pods.last().is_some_and(|&last| pods[last].order() > pods[id].order()) {
             cohort.first_pending = None;
         }
-        (pods[id].cohort, pods[id].position_in_cohort) = (cohort_id, cohort.pods.len() as u32);
         cohort.pods.push(id);
-        let status = pods[id].status;
         self.post(cohort_id, status, None, 1, true);
         self.quota.demand_changed();
     }
@@ -134,6 +144,7 @@ impl State {
                 self.store.cohorts[moved].position_in_group = position_in_group;
             }
         }
+        self.flush_to_queues();
         self.index.release_filter(filter);
         self.index.rules.remove(&self.store, cohort_id);
         self.store.cohorts.remove(cohort_id);
@@ -221,7 +232,7 @@ impl State {
     }
 
     /// Enters pods in every account and index, or takes them out.
-    #[inline]
+    #[inline(always)]
     fn post(
         &mut self,
         id: CohortId,
@@ -232,12 +243,10 @@ impl State {
     ) {
         let cohort = &mut self.store.cohorts[id];
         let pods = if enters { count.cast_signed() } else { -count.cast_signed() };
-        cohort.counts[status as usize] = cohort.count(status).saturating_add_signed(pods);
+        cohort.counts.change(status, pods);
         self.index.census.post(cohort, status, count, enters);
         if let Some(group) = cohort.group {
-            let queue = self.store.groups[group].queue;
-            self.quota
-                .post(queue, |account| account.post_pods(status, &cohort.request, count, enters));
+            self.post_to_queues(id, status, pods);
             self.touch(group);
         }
         if let Some((lane, node)) = status.lane().zip(node) {

@@ -106,9 +106,7 @@ impl State {
     pub(crate) fn bearer(&self, id: GroupId) -> Option<Bearer> {
         let group = &self.store.groups[id];
         // What it holds back is its own, wherever that room lies.
-        if group.standing.is_urgent()
-            || !self.held_back(id).is_zero()
-            || self.reserved.claim_of(id).is_some()
+        if group.standing.is_urgent() || self.holds_back(id) || self.reserved.claim_of(id).is_some()
         {
             return None;
         }

@@ -7,7 +7,7 @@ use gangplank_model::{Name, Time};
 use serde::{Deserialize, Serialize};
 
 use super::State;
-use crate::ids::{GroupId, PodId};
+use crate::ids::{GroupId, Id, PodId};
 use crate::store::Status;
 
 /// A node that a group may not use for a while.
@@ -25,6 +25,8 @@ pub(crate) struct Timers {
     pub pods: BTreeMap<PodId, Option<Time>>,
     /// The same by time, those that have not started first.
     order: BTreeSet<(Option<Time>, PodId)>,
+    /// The same by id, which the search for victims asks of every pod.
+    is_timed: Vec<bool>,
     pub bars: BTreeMap<GroupId, Vec<Bar>>,
 }
 
@@ -34,6 +36,7 @@ impl Timers {
     pub(crate) fn restart(&mut self, pod: PodId, runs: bool) {
         if let Some(end) = self.pods.remove(&pod) {
             self.order.remove(&(end, pod));
+            self.is_timed[pod.index()] = false;
         }
         if runs {
             self.set(pod, None);
@@ -45,6 +48,13 @@ impl Timers {
             self.order.remove(&(old, pod));
         }
         self.order.insert((end, pod));
+        self.is_timed.resize(self.is_timed.len().max(pod.index() + 1), false);
+        self.is_timed[pod.index()] = true;
+    }
+
+    #[inline]
+    pub(crate) fn is_timed(&self, pod: PodId) -> bool {
+        self.is_timed.get(pod.index()) == Some(&true)
     }
 
     /// When the first clock runs out.

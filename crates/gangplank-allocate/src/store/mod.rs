@@ -12,11 +12,12 @@ mod roster;
 use std::collections::BTreeMap;
 
 use gangplank_model::{DeviceSet, DisruptionBudget, Domain, Name, Queue};
+use gangplank_resource::Resources;
 
 pub(crate) use devices::DeviceRoom;
 pub(crate) use group::{Details, Group, JobDetails, Kind, Presence, Standing};
 pub(crate) use node::{Held, NodeSlot, View};
-pub(crate) use pod::{Cohort, Lane, PodSlot, Status};
+pub(crate) use pod::{Cohort, Counts, Lane, PodSlot, Status, pod_request};
 pub(crate) use roster::{Owed, Roster};
 
 use crate::Binding;
@@ -42,6 +43,11 @@ pub(crate) struct QueueSlot {
     pub groups: usize,
 }
 
+/// The amounts that a queue states.
+pub(crate) fn lists_of(queue: &Queue) -> [&Resources; 3] {
+    [queue.capability.limited(), &queue.guarantee, &queue.deserved]
+}
+
 impl HasName for QueueSlot {
     fn name(&self) -> &Name {
         &self.name
@@ -61,6 +67,15 @@ impl Default for Store {
 }
 
 impl Store {
+    pub(crate) fn make_room(&mut self, nodes: usize, groups: usize, pods: usize) {
+        /// Above any real cluster. A wrong guess must not take all memory.
+        const MOST: usize = 1 << 22;
+        self.nodes.make_room(nodes.min(MOST));
+        self.groups.make_room(groups.min(MOST));
+        self.cohorts.make_room(groups.saturating_add(groups / 2).min(pods).min(MOST));
+        self.pods.make_room(pods.min(MOST));
+    }
+
     #[inline]
     pub(crate) fn cohort_of(&self, pod: PodId) -> &Cohort {
         &self.cohorts[self.pods[pod].cohort]

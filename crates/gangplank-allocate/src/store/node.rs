@@ -111,15 +111,12 @@ impl NodeSlot {
     #[inline]
     pub(crate) fn short_later(&self, wanted: &Row) -> Sum {
         let mut short = Sum::default();
-        for (column, units) in wanted.iter() {
+        wanted.for_each(|column, units| {
             let nominated = self.held.rare.as_ref().map_or(0, |rare| rare.nominated.get(column));
             let used = self.held.staying.get(column).saturating_add(nominated);
-            short.set(
-                column,
-                used.saturating_add(units.into())
-                    .saturating_sub(self.allocatable.get(column).into()),
-            );
-        }
+            let needed = used.saturating_add(units.into());
+            short.set(column, needed.saturating_sub(self.allocatable.get(column).into()));
+        });
         short
     }
 

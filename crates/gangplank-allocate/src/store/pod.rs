@@ -5,7 +5,7 @@ use std::sync::Arc;
 use gangplank_model::{DeviceSet, Incarnation, Name, PodSpec};
 use smallvec::SmallVec;
 
-use crate::ids::{CohortId, FilterId, GroupId, HasName, NodeId, PodId, Row};
+use crate::ids::{CohortId, Column, FilterId, GroupId, HasName, NodeId, PodId, Row};
 
 /// How far a pod has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -130,20 +130,58 @@ pub(crate) struct Cohort {
     /// Whether the spec has a need that cannot be honoured. It saves reading the spec at every
     /// turn.
     pub is_unsupported: bool,
-    pub counts: [u32; Status::ALL.len()],
+    pub counts: Counts,
     pub pods: SmallVec<[PodId; 4]>,
     /// If `pods` is known to be in order, a position before which none is pending.
     pub first_pending: Option<u32>,
 }
 
+/// What a spec asks for, with the place of the pod itself.
+#[inline]
+pub(crate) fn pod_request(mut request: Row) -> Row {
+    request.set(Column::PODS, request.get(Column::PODS).saturating_add(1));
+    request
+}
+
 impl Cohort {
     #[inline]
     pub(crate) fn count(&self, status: Status) -> u32 {
-        self.counts[status as usize]
+        self.counts.0[status as usize]
+    }
+
+    #[inline(always)]
+    pub(crate) fn count_if(&self, keep: impl Fn(Status) -> bool) -> u32 {
+        self.counts.of(keep)
+    }
+
+    /// Its pods that have neither failed nor been told to stop.
+    #[inline]
+    pub(crate) fn existing(&self) -> u32 {
+        self.count_if(|status| status != Status::Failed && !status.is_terminating())
+    }
+}
+
+/// How many pods have each status.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Counts([u32; Status::ALL.len()]);
+
+impl Counts {
+    #[inline(always)]
+    pub(crate) fn of(&self, keep: impl Fn(Status) -> bool) -> u32 {
+        Status::ALL
+            .into_iter()
+            .zip(self.0)
+            .map(|(status, n)| if keep(status) { n } else { 0 })
+            .sum()
     }
 
     #[inline]
-    pub(crate) fn count_if(&self, keep: impl Fn(Status) -> bool) -> u32 {
-        Status::ALL.into_iter().filter(|&status| keep(status)).map(|s| self.count(s)).sum()
+    pub(crate) fn and(self, other: Self) -> Self {
+        Self(std::array::from_fn(|at| self.0[at].saturating_add(other.0[at])))
+    }
+
+    #[inline]
+    pub(crate) fn change(&mut self, status: Status, pods: i32) {
+        self.0[status as usize] = self.0[status as usize].saturating_add_signed(pods);
     }
 }

@@ -7,7 +7,7 @@ use gangplank_validate::{Minimum, Progress, Source, TaskFacts};
 use smallvec::{SmallVec, smallvec};
 
 use super::{Cohort, Details, Group, JobDetails, Status, Store};
-use crate::ids::{CohortId, GroupId};
+use crate::ids::{CohortId, GroupId, append, few};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Roster {
@@ -66,30 +66,37 @@ impl Owed {
 
 const UNNAMED_TASK: TaskFacts = TaskFacts { minimum: None, pods: 0, due: true };
 
-fn existing(cohort: &Cohort) -> u32 {
-    cohort.count_if(|status| status != Status::Failed && !status.is_terminating())
-}
-
 impl Roster {
     #[inline]
     pub(crate) fn of(store: &Store, group: GroupId) -> Self {
-        let group = &store.groups[group];
-        let seat = |&cohort: &CohortId| Seat { cohort, task: 0, part: None };
-        let mut roster =
-            Self { seats: group.cohorts.iter().map(seat).collect(), ..Self::default() };
-        let source = match (group.job(), group.details.as_deref()) {
-            (Some(job), _) => roster.read_job(store, job),
-            (None, details) => roster.read_pod_group(store, details),
-        };
-        roster.placed = smallvec![0; roster.tasks.len()];
-        for seat in &roster.seats {
-            roster.placed[seat.task] += store.cohorts[seat.cohort].count_if(Status::is_placed);
-        }
-        roster.minimum = Minimum::resolve(source, group.stated_minimum, &mut roster.tasks);
-        if let Some(details) = &group.details {
-            roster.read_parts(store, details);
-        }
+        let mut roster = Self::default();
+        roster.read(store, group);
         roster
+    }
+
+    /// Makes it the roster of a group. It is large, so that costs less than a new one.
+    #[inline]
+    pub(crate) fn read(&mut self, store: &Store, group: GroupId) {
+        let group = &store.groups[group];
+        self.seats.clear();
+        self.tasks.clear();
+        self.placed.clear();
+        self.policies.clear();
+        self.parts.clear();
+        let seat = |&cohort: &CohortId| Seat { cohort, task: 0, part: None };
+        append(&mut self.seats, group.cohorts.iter().map(seat));
+        let source = match (group.job(), group.details.as_deref()) {
+            (Some(job), _) => self.read_job(store, job),
+            (None, details) => self.read_pod_group(store, details),
+        };
+        append(&mut self.placed, self.tasks.iter().map(|_| 0));
+        for seat in &self.seats {
+            self.placed[seat.task] += store.cohorts[seat.cohort].count_if(Status::is_placed);
+        }
+        self.minimum = Minimum::resolve(source, group.stated_minimum, &mut self.tasks);
+        if let Some(details) = &group.details {
+            self.read_parts(store, details);
+        }
     }
 
     fn read_job(&mut self, store: &Store, job: &JobDetails) -> Source {
@@ -122,7 +129,7 @@ impl Roster {
         }
         self.tasks.push(UNNAMED_TASK);
         for seat in &self.seats {
-            self.tasks[seat.task].pods += existing(&store.cohorts[seat.cohort]);
+            self.tasks[seat.task].pods += store.cohorts[seat.cohort].existing();
         }
         Source::PodGroup
     }
@@ -178,7 +185,7 @@ impl Roster {
         self.placed.iter().sum()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn owed(&self) -> Owed {
         let of_task = |task| self.task_minimum(task).saturating_sub(self.placed[task]);
         let mut parts: Vec<_> = self.policies.iter().map(|policy| policy.min_parts).collect();
@@ -187,7 +194,7 @@ impl Roster {
         }
         Owed {
             total: self.minimum.total.saturating_sub(self.placed_total()),
-            tasks: (0..self.tasks.len()).map(of_task).collect(),
+            tasks: few((0..self.tasks.len()).map(of_task)),
             parts,
         }
     }

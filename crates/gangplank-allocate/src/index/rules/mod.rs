@@ -221,9 +221,8 @@ impl Rules {
         if self.links.is_empty() {
             return;
         }
-        for (watch, side) in self.links.get(&cohort).into_iter().flat_map(Links::sides) {
-            self.watches[watch].post(rank, side, how, pods);
-        }
+        let Some(links) = self.links.get(&cohort) else { return };
+        links.sides().for_each(|(watch, side)| self.watches[watch].post(rank, side, how, pods));
     }
 
     /// Counts every pod anew, after the nodes changed.
