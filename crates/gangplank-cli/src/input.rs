@@ -1,5 +1,6 @@
 //! From paths and flags to the manifest reader.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Read};
@@ -23,9 +24,13 @@ pub(crate) fn read_paths(reader: &mut Reader, paths: &[PathBuf]) -> anyhow::Resu
         }
     }
     for path in files {
-        let name = if path == *"-" { "<stdin>".into() } else { path.to_string_lossy() };
-        let bytes = contents(&path).with_context(|| format!("cannot read {name}"))?;
-        reader.read(&name, &bytes)?;
+        let name = name_of(&path);
+        if path != *"-" && path.is_file() {
+            let file = File::open(&path).with_context(|| format!("cannot read {name}"))?;
+            reader.read_file(&name, file)?;
+        } else {
+            reader.read(&name, &contents(&path)?)?;
+        }
     }
     Ok(())
 }
@@ -56,7 +61,16 @@ fn is_manifest(path: &Path) -> bool {
     ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
+pub(crate) fn name_of(path: &Path) -> Cow<'_, str> {
+    if path == "-" { "<stdin>".into() } else { path.to_string_lossy() }
+}
+
+/// All of a file, a pipe or standard input.
 pub(crate) fn contents(path: &Path) -> anyhow::Result<Vec<u8>> {
+    read_to_limit(path).with_context(|| format!("cannot read {}", name_of(path)))
+}
+
+fn read_to_limit(path: &Path) -> anyhow::Result<Vec<u8>> {
     const LIMIT: u64 = MAX_SOURCE_BYTES as u64;
     let (source, length): (Box<dyn Read>, _) = if path == "-" {
         (Box::new(io::stdin().lock()), 0)
@@ -69,6 +83,7 @@ pub(crate) fn contents(path: &Path) -> anyhow::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(length as usize)?;
     source.take(LIMIT + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() <= MAX_SOURCE_BYTES, "it has more bytes than the limit of {LIMIT}");
     Ok(bytes)
 }
 

@@ -9,7 +9,7 @@
 //! use gangplank_kube::Reader;
 //!
 //! let mut reader = Reader::new();
-//! reader.read("dump.json", &std::fs::read("dump.json")?)?;
+//! reader.read_file("dump.json", std::fs::File::open("dump.json")?)?;
 //! let mut cluster = reader.finish();
 //!
 //! let mut scheduler = Scheduler::default();

@@ -12,7 +12,7 @@ use crate::link::report::{Purpose, Report, Settled};
 use crate::link::trees::usable_queue;
 use crate::link::{add_devices, shares_a_gpu};
 use crate::object::{Membership, Objects, Reading, Record};
-use crate::{Diagnostic, Severity};
+use crate::{Diagnostic, Severity, syntax};
 
 /// Beyond this many shared things the pool starts afresh, so that it does not grow with history.
 const MAX_POOLED: usize = 50_000;
@@ -209,6 +209,7 @@ impl Converter {
         }
         self.json.clear();
         serde_json::to_writer(&mut self.json, object).map_err(|error| error.to_string())?;
-        Objects::read(&mut self.reading, &self.json).map_err(|fault| fault.cause)
+        let read = Objects::read(&mut self.reading, |sink| syntax::parse(&self.json, sink));
+        read.map_err(|fault| fault.cause)
     }
 }

@@ -1,10 +1,13 @@
 //! Reading manifests.
 
+use std::io::{Read, Seek};
+
 use gangplank_model::Name;
 
 use crate::link::report::Purpose;
 use crate::link::{link, minimums};
 use crate::object::{Objects, Reading};
+use crate::syntax::{self, Fault, Sink};
 use crate::{Cluster, ReadError, Validation};
 
 const SCHEDULER_NAMES: [&str; 3] = ["volcano", "kube-batch", "gangplank"];
@@ -61,9 +64,25 @@ impl Reader {
     /// If its syntax or encoding is wrong, or it passes a limit. Nothing of it is then kept.
     /// A fault in one object is no error here, but a [`Diagnostic`](crate::Diagnostic) later.
     pub fn read(&mut self, source: &str, bytes: &[u8]) -> Result<(), ReadError> {
+        self.collect(source, |sink| syntax::parse(bytes, sink))
+    }
+
+    /// As [`read`](Self::read), from the start of a file. JSON is never in memory all at once.
+    ///
+    /// # Errors
+    /// As for `read`, and if the file cannot be read or cannot seek, as a pipe cannot.
+    pub fn read_file(&mut self, source: &str, file: impl Read + Seek) -> Result<(), ReadError> {
+        self.collect(source, |sink| syntax::parse_file(file, sink))
+    }
+
+    fn collect(
+        &mut self,
+        source: &str,
+        parse: impl FnOnce(&mut dyn Sink) -> Result<(), Fault>,
+    ) -> Result<(), ReadError> {
         let file = Name::from(source);
         self.reading.file = Some(file.clone());
-        let read = Objects::read(&mut self.reading, bytes);
+        let read = Objects::read(&mut self.reading, parse);
         self.objects.append(read.map_err(|fault| ReadError {
             file,
             line: fault.line,

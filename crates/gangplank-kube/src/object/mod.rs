@@ -80,9 +80,13 @@ objects! {
 }
 
 impl Objects {
-    pub(crate) fn read(reading: &mut Reading, bytes: &[u8]) -> Result<Self, Fault> {
+    /// The objects that `parse` gives to its sink.
+    pub(crate) fn read(
+        reading: &mut Reading,
+        parse: impl FnOnce(&mut dyn Sink) -> Result<(), Fault>,
+    ) -> Result<Self, Fault> {
         let mut collector = Collector { reading, objects: Self::default() };
-        syntax::parse(bytes, &mut collector)?;
+        parse(&mut collector)?;
         Ok(collector.objects)
     }
 }

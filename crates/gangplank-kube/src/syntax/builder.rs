@@ -57,17 +57,15 @@ impl<'a> Builder<'a> {
         self.tape.tokens[at].length = (self.tape.tokens.len() - at - 1) as u32;
     }
 
-    /// Ends the innermost container.
+    /// Ends the innermost container, and says whether it was handed over and has left the tape.
     #[inline]
-    pub(super) fn end(&mut self) {
-        let Some(ended) = self.open.pop() else { return };
+    pub(super) fn end(&mut self) -> bool {
+        let Some(ended) = self.open.pop() else { return false };
         self.seal(ended.at);
-        if self.open.len() <= 2 {
-            self.hand_over(ended);
-        }
+        self.open.len() <= 2 && self.hand_over(ended)
     }
 
-    fn hand_over(&mut self, ended: Open) {
+    fn hand_over(&mut self, ended: Open) -> bool {
         let shape = |at: usize| self.tape.tokens[at].shape;
         let list = match self.open[..] {
             [] => 0,
@@ -80,13 +78,13 @@ impl<'a> Builder<'a> {
                 self.tape.tokens[ROOT].length = (at - ROOT - 2).min(4) as u32;
                 ROOT
             }
-            _ => return,
+            _ => return false,
         };
         let (value, list) = (self.tape.value(ended.at), self.tape.value(list));
         let typed = |of: Value<'_>| !of.get("kind").is_null() && !of.get("apiVersion").is_null();
         // An item that takes its type from the list waits until the list has named it.
         if !(list.is_null() || typed(value) || typed(list)) {
-            return;
+            return false;
         }
         self.sink.take(value, list);
         if self.open.is_empty() {
@@ -94,6 +92,7 @@ impl<'a> Builder<'a> {
         }
         self.tape.tokens.truncate(ended.at);
         self.tape.copied.truncate(ended.copied.max(self.pinned));
+        true
     }
 }
 

@@ -10,9 +10,11 @@
 mod builder;
 mod json;
 mod tape;
+mod window;
 mod yaml;
 
 use std::borrow::Cow;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 
 pub(crate) use builder::Sink;
 pub(crate) use tape::{Shape, Value, path_step};
@@ -35,10 +37,44 @@ impl Fault {
     }
 }
 
+impl From<io::Error> for Fault {
+    fn from(error: io::Error) -> Self {
+        Self::new(1, format!("it cannot be read: {error}"))
+    }
+}
+
 /// Gives every object of a source to the sink, in order.
 pub(crate) fn parse(bytes: &[u8], sink: &mut dyn Sink) -> Result<(), Fault> {
     let text = decode(bytes)?;
     parse_text(&text, sink).map_err(|fault| explain(fault, &text))
+}
+
+/// As [`parse`], but JSON is never in memory all at once. Anything else, and JSON with a fault, is
+/// read again whole, so that the two cannot differ.
+pub(crate) fn parse_file(file: impl Read + Seek, sink: &mut dyn Sink) -> Result<(), Fault> {
+    let mut file = BufReader::new(file);
+    let length = file.seek(SeekFrom::End(0))?;
+    check_length(length)?;
+    let most = MAX_SOURCE_BYTES as u64 + 1;
+    file.rewind()?;
+    let is_json = matches!(file.fill_buf()?.trim_ascii_start(), [b'{' | b'[', ..]);
+    if is_json && json::stream(&mut file.by_ref().take(most), sink) {
+        return Ok(());
+    }
+    sink.restart();
+    file.rewind()?;
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(length as usize).map_err(io::Error::from)?;
+    file.take(most).read_to_end(&mut bytes)?;
+    parse(&bytes, sink)
+}
+
+fn check_length(bytes: u64) -> Result<(), Fault> {
+    if bytes > MAX_SOURCE_BYTES as u64 {
+        let limit = MAX_SOURCE_BYTES >> 30;
+        return Err(Fault::new(1, format!("it is larger than the limit of {limit} GiB; split it")));
+    }
+    Ok(())
 }
 
 /// Where pasting or saving has left something that the parsers' own words do not point at.
@@ -75,10 +111,7 @@ fn parse_text(text: &str, sink: &mut dyn Sink) -> Result<(), Fault> {
 }
 
 fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Fault> {
-    if bytes.len() > MAX_SOURCE_BYTES {
-        let limit = MAX_SOURCE_BYTES >> 30;
-        return Err(Fault::new(1, format!("it is larger than the limit of {limit} GiB; split it")));
-    }
+    check_length(bytes.len() as u64)?;
     let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
     if malformed {
         let before = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();

@@ -3,6 +3,7 @@
 //! Invariant: a container's token is followed by its descendants, and a mapping's children are
 //! keys and values in turn. A key is one token.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 use std::iter;
 
@@ -38,7 +39,8 @@ impl Token {
 }
 
 pub(super) struct Tape<'s> {
-    source: &'s str,
+    /// All of the source, or what a window has read of it and not dropped.
+    pub(super) source: Cow<'s, str>,
     /// The first is a null that stands for every absent field.
     pub(super) tokens: Vec<Token>,
     /// Text that differs from how the source spells it.
@@ -47,7 +49,7 @@ pub(super) struct Tape<'s> {
 
 impl<'s> Tape<'s> {
     pub(super) fn new(source: &'s str) -> Self {
-        Self { source, tokens: vec![Token::default()], copied: String::new() }
+        Self { source: source.into(), tokens: vec![Token::default()], copied: String::new() }
     }
 
     #[inline]
@@ -127,7 +129,7 @@ impl<'t> Value<'t> {
         else {
             return "";
         };
-        let pool = if copied { &self.tape.copied } else { self.tape.source };
+        let pool: &str = if copied { &self.tape.copied } else { &self.tape.source };
         pool.get(start as usize..start as usize + length as usize).unwrap_or_default()
     }
 

@@ -10,4 +10,5 @@ mod limits;
 mod live;
 mod pods;
 mod setting;
+mod streaming;
 mod write;

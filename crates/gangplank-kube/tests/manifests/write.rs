@@ -1,5 +1,7 @@
 //! Manifests in a line each, and what the reader makes of them.
 
+use std::io::Cursor;
+
 use gangplank_kube::{Cluster, Diagnostic, ReadError, Reader};
 use gangplank_model::{Blocker, Pod, PodGroup};
 
@@ -55,7 +57,7 @@ pub(crate) fn workers(name: &str, replicas: u32) -> String {
 
 pub(crate) fn reader(bytes: impl AsRef<[u8]>) -> Result<Reader, ReadError> {
     let mut reader = Reader::new();
-    reader.read("in", bytes.as_ref()).map(|()| reader)
+    reader.read_file("in", Cursor::new(bytes)).map(|()| reader)
 }
 
 /// Reads documents, without the warning that there are no nodes.

@@ -78,7 +78,5 @@ impl Sources {
 }
 
 fn read<T>(path: &Path, parse: fn(&[u8]) -> Result<T, CsvError>) -> Result<T> {
-    let name = if path == "-" { "<stdin>".into() } else { path.to_string_lossy() };
-    let bytes = input::contents(path).with_context(|| format!("cannot read {name}"))?;
-    parse(&bytes).with_context(|| name.into_owned())
+    parse(&input::contents(path)?).with_context(|| input::name_of(path).into_owned())
 }
