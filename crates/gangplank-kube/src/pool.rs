@@ -2,6 +2,7 @@
 //!
 //! The scheduler reads a spec once however many pods point at it, so sharing saves its time too.
 
+use std::fmt::Write;
 use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
@@ -38,6 +39,15 @@ impl Pool {
         self.joined.clear();
         self.joined.extend([namespace, "/", name]);
         &self.joined
+    }
+
+    /// The name of a pod that a controller has yet to create.
+    pub(crate) fn numbered(&mut self, prefix: &str, index: u32) -> Name {
+        self.joined.clear();
+        self.joined.push_str(prefix);
+        // A string takes whatever is written to it.
+        let _ = write!(self.joined, "{index}");
+        self.joined.as_str().into()
     }
 
     #[inline]

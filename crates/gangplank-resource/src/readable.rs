@@ -27,9 +27,13 @@ impl ResourceName {
                 (unit, suffix) = (1024u64.saturating_pow(steps), BINARY_SUFFIXES[steps as usize]);
             }
             let thousandths = u128::from(units).saturating_mul(1000).div_ceil(unit.into());
-            let fraction = format!(".{:03}", thousandths % 1000);
-            let fraction = fraction.trim_end_matches('0').trim_end_matches('.');
-            write!(f, "{}{fraction}{suffix}", thousandths / 1000)
+            let whole = (thousandths / 1000) as u64;
+            match (thousandths % 1000) as u16 {
+                0 => write!(f, "{whole}{suffix}"),
+                part if part.is_multiple_of(100) => write!(f, "{whole}.{}{suffix}", part / 100),
+                part if part.is_multiple_of(10) => write!(f, "{whole}.{:02}{suffix}", part / 10),
+                part => write!(f, "{whole}.{part:03}{suffix}"),
+            }
         })
     }
 }

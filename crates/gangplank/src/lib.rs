@@ -46,6 +46,7 @@
 //! | check objects without a cluster | [`validate`] |
 //!
 //! The crate `gangplank-kube` reads Kubernetes objects, and `gangplank-sim` replays traces.
+#![deny(clippy::arithmetic_side_effects)]
 
 #[doc(inline)]
 pub use gangplank_allocate::*;

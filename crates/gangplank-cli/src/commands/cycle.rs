@@ -1,12 +1,13 @@
 //! The one cycle that `plan` and `explain` both run.
 
-use std::mem::ManuallyDrop;
+use std::mem::{self, ManuallyDrop};
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use gangplank::{Config, Placement, Plan, Scheduler, Time};
-use gangplank_kube::{Cluster, Reader};
+use gangplank_kube::{Cluster, Diagnostic, Reader};
 
+use super::timed;
 use crate::input;
 use crate::values::{self, NodeSet, ReserveAfter};
 
@@ -38,28 +39,28 @@ pub(super) struct Flags {
 
 /// A cluster after its cycle.
 pub(super) struct Cycle {
-    pub(super) cluster: Cluster,
     pub(super) scheduler: Scheduler,
     pub(super) plan: Plan,
-    pub(super) load_time: Duration,
-    /// When the manifests had become model objects.
-    pub(super) loaded: Instant,
+    pub(super) diagnostics: Vec<Diagnostic>,
+    /// How long it took to build the scheduler and decide.
+    pub(super) time: Duration,
 }
 
 impl Flags {
     /// The result is never dropped: the process ends next, which frees it at no cost.
-    pub(super) fn run(&self, paths: &[PathBuf]) -> anyhow::Result<ManuallyDrop<Cycle>> {
-        let started = Instant::now();
-        let mut cluster = self.read(paths)?;
-        let loaded = Instant::now();
+    pub(super) fn run(&self, mut cluster: Cluster) -> ManuallyDrop<Cycle> {
         let mut scheduler = Scheduler::new(self.config());
-        cluster.load_into(&mut scheduler);
-        let plan = scheduler.cycle(self.now.unwrap_or(cluster.now));
-        let load_time = loaded.duration_since(started);
-        Ok(ManuallyDrop::new(Cycle { cluster, scheduler, plan, load_time, loaded }))
+        let ((), building) = timed(|| cluster.load_into(&mut scheduler));
+        let now = self.now.unwrap_or(cluster.now);
+        let diagnostics = mem::take(&mut cluster.diagnostics);
+        // The scheduler has its own copy, so the cycle and the answers can reuse this memory.
+        drop(cluster);
+        let (plan, deciding) = timed(|| scheduler.cycle(now));
+        let time = building.saturating_add(deciding);
+        ManuallyDrop::new(Cycle { scheduler, plan, diagnostics, time })
     }
 
-    fn read(&self, paths: &[PathBuf]) -> anyhow::Result<Cluster> {
+    pub(super) fn read(&self, paths: &[PathBuf]) -> anyhow::Result<Cluster> {
         let mut reader = Reader::new();
         if let Some(name) = &self.scheduler_name {
             reader = reader.scheduler_name(name.as_str());

@@ -30,16 +30,14 @@ pub(crate) struct Report<'a> {
 }
 
 pub(crate) fn run(Args { group, manifests, flags }: &Args) -> anyhow::Result<ExitCode> {
-    let cycle = &mut *flags.run(&manifests.paths)?;
-    let name = match cycle.scheduler.group(group) {
-        Some(status) => status.name,
-        None => meant_by(group, &cycle.cluster)?,
-    };
+    let cluster = flags.read(&manifests.paths)?;
+    let name = meant_by(group, &cluster)?;
+    let cycle = &mut *flags.run(cluster);
     let explanation = cycle.scheduler.explain(&name);
     let report = Report {
         explanation: explanation.with_context(|| format!("{name} has ended, or was set aside"))?,
         bindings: cycle.plan.bindings().iter().filter(|binding| binding.group == name).collect(),
-        diagnostics: &cycle.cluster.diagnostics,
+        diagnostics: &cycle.diagnostics,
     };
     match manifests.output {
         Format::Text => print_text(text::explanation(&report, manifests.all))?,
@@ -48,12 +46,15 @@ pub(crate) fn run(Args { group, manifests, flags }: &Args) -> anyhow::Result<Exi
     Ok(ExitCode::SUCCESS)
 }
 
-/// The group that someone means by a name that is not exactly a group's.
+/// The group that someone means by its name, or by that of its job or one of its pods.
 fn meant_by(typed: &str, cluster: &Cluster) -> anyhow::Result<Name> {
     let defined =
         cluster.jobs.iter().map(|job| &job.name).chain(cluster.groups.iter().map(|g| &g.name));
     let groups = defined.chain(cluster.pods.iter().filter_map(|pod| pod.group.as_ref()));
     let groups: BTreeSet<_> = groups.collect();
+    if let Some(&exact) = groups.get(&Name::from(typed)) {
+        return Ok(exact.clone());
+    }
     let is_typed = |name: &str| name == typed || bare(name) == typed;
     let pods = cluster.pods.iter().filter(|pod| is_typed(&pod.name));
     let readings: [Vec<&Name>; 3] = [

@@ -8,6 +8,7 @@ pub(crate) mod validate;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::{Duration, Instant};
 
 use gangplank_kube::Diagnostic;
 
@@ -25,6 +26,11 @@ struct Manifests {
     /// In text, list everything, instead of folding what is alike
     #[arg(long)]
     all: bool,
+}
+
+fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
+    let started = Instant::now();
+    (work(), started.elapsed())
 }
 
 fn exit_code(diagnostics: &[Diagnostic]) -> ExitCode {

@@ -7,7 +7,8 @@ use std::time::Duration;
 use gangplank::{Binding, GroupStatus, Plan, QueueStatus};
 use gangplank_kube::Diagnostic;
 
-use super::{Manifests, cycle, exit_code};
+use super::cycle::{self, Cycle};
+use super::{Manifests, exit_code, timed};
 use crate::output::{Format, print_json, print_text};
 use crate::{json, text};
 
@@ -32,16 +33,21 @@ pub(crate) struct Report<'a> {
 }
 
 pub(crate) fn run(Args { manifests, flags }: &Args) -> anyhow::Result<ExitCode> {
-    let cycle = flags.run(&manifests.paths)?;
+    let (cluster, load_time) = timed(|| flags.read(&manifests.paths));
+    let cluster = cluster?;
+    let nodes = cluster.nodes.len();
+    let Cycle { scheduler, plan, diagnostics, time } = &*flags.run(cluster);
+    let ((nominations, groups, queues), answering) =
+        timed(|| (scheduler.nominations(), scheduler.groups(), scheduler.queues()));
     let report = ManuallyDrop::new(Report {
-        plan: &cycle.plan,
-        nodes: cycle.cluster.nodes.len(),
-        nominations: cycle.scheduler.nominations(),
-        groups: cycle.scheduler.groups(),
-        queues: cycle.scheduler.queues(),
-        diagnostics: &cycle.cluster.diagnostics,
-        load_time: cycle.load_time,
-        cycle_time: cycle.loaded.elapsed(),
+        plan,
+        nodes,
+        nominations,
+        groups,
+        queues,
+        diagnostics,
+        load_time,
+        cycle_time: time.saturating_add(answering),
     });
     match manifests.output {
         Format::Text => print_text(text::plan(&report, manifests.all))?,

@@ -72,8 +72,9 @@ impl Gangs<'_> {
                 for index in
                     (0..=u32::MAX).filter(|index| !used.contains(index)).take(count as usize)
                 {
+                    let name = self.pool.numbered(&prefix, index);
                     let mut object =
-                        future_pod(&prefix, index, spec.clone(), &template, membership.clone());
+                        future_pod(name, index, spec.clone(), &template, membership.clone());
                     end_by(&mut object, deadline);
                     self.add_pod(object, None);
                 }

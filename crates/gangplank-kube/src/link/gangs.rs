@@ -107,6 +107,13 @@ impl<'a> Gangs<'a> {
         }
     }
 
+    /// Makes room for this many Jobs at once, since growing a table hashes every name again.
+    pub(super) fn expect_jobs(&mut self, jobs: usize) {
+        self.jobs.reserve_exact(jobs);
+        self.prefixes.reserve(jobs);
+        self.tallies.reserve(jobs);
+    }
+
     pub(super) fn declared(&self, name: &str) -> Option<&Settled<GroupObject>> {
         let at = self.groups.binary_search_by(|group| group.origin.name.as_str().cmp(name)).ok()?;
         self.groups.get(at)
@@ -269,13 +276,13 @@ pub(super) fn members_of<'a>(
 
 /// A pod that a controller has yet to create, with a spec that is already complete.
 pub(super) fn future_pod(
-    prefix: &str,
+    name: Name,
     index: u32,
     spec: Arc<PodSpec>,
     template: &Template,
     membership: Membership,
 ) -> PodObject {
-    let pod = Pod::new(format!("{prefix}{index}"), spec).index(index).phase(template.phase());
+    let pod = Pod::new(name, spec).index(index).phase(template.phase());
     PodObject {
         pod,
         open: Default::default(),
@@ -289,8 +296,10 @@ pub(super) fn future_pod(
 /// The positions and indexes of the pods whose names are `prefix` and an index.
 pub(super) fn named_after(prefix: &str, pods: &[Settled<PodObject>]) -> Vec<(usize, u32)> {
     let bound = |digit: &str| {
-        let bound = [prefix, digit].concat();
-        pods.partition_point(|pod| *pod.origin.name < *bound)
+        pods.partition_point(|pod| match pod.origin.name.strip_prefix(prefix) {
+            Some(rest) => rest < digit,
+            None => *pod.origin.name < *prefix,
+        })
     };
     let index = |at: usize| {
         let digits = pods[at].origin.name.strip_prefix(prefix)?;

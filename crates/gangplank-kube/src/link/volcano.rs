@@ -36,6 +36,7 @@ impl Gangs<'_> {
         if jobs.is_empty() {
             return;
         }
+        self.expect_jobs(jobs.len());
         self.join_pod_groups(&mut jobs);
         let members = self.claim_pods(&jobs, pods);
         for (job, members) in jobs.into_iter().zip(members) {
@@ -51,12 +52,12 @@ impl Gangs<'_> {
         owned.sort_by_key(|group| group.body.group.terms.created);
         let newest: HashMap<_, _> =
             owned.into_iter().map(|group| (&group.body.owner, group)).collect();
-        let names: HashSet<Name> = jobs.iter().map(|job| job.origin.name.clone()).collect();
-        let mut taken = HashSet::new();
+        let names = Vec::from_iter(jobs.iter().map(|job| job.origin.name.clone()));
+        let mut taken = HashSet::with_capacity(jobs.len());
         for Settled { origin, fault, body: VolcanoJob { job, stored_group, .. } } in jobs {
             let made = stored_group.as_ref().and_then(|name| self.declared(name));
             let made = made.or_else(|| newest.get(&Some(origin.name.clone())).copied());
-            let free = |name: &Name| !names.contains(name) && !taken.contains(name);
+            let free = |name: &Name| names.binary_search(name).is_err() && !taken.contains(name);
             if let Some(group) = made
                 .filter(|group| free(&group.origin.name))
                 .or_else(|| self.declared(&origin.name))
@@ -76,7 +77,11 @@ impl Gangs<'_> {
 
     /// The positions of each Job's pods, by the group or the owner that they name.
     fn claim_pods(&self, jobs: &[Settled<VolcanoJob>], pods: &Pods) -> Vec<Vec<usize>> {
-        let mut by_name = HashMap::new();
+        let mut members = vec![Vec::new(); jobs.len()];
+        if pods.is_empty() {
+            return members;
+        }
+        let mut by_name = HashMap::with_capacity(jobs.len());
         for (at, job) in jobs.iter().enumerate() {
             let aliases = job.body.stored_group.iter().chain([&job.origin.name]);
             by_name.extend(
@@ -85,7 +90,6 @@ impl Gangs<'_> {
         }
         by_name.extend(jobs.iter().enumerate().map(|(at, job)| (&job.body.job.name, at)));
         let by_owner = |owner: &Name| jobs.binary_search_by(|job| job.origin.name.cmp(owner)).ok();
-        let mut members = vec![Vec::new(); jobs.len()];
         for (position, pod) in pods.iter().enumerate() {
             let job = match (&pod.body.membership, &pod.body.owner) {
                 (Membership::Group(group), _) if by_name.contains_key(group) => {
@@ -132,9 +136,9 @@ impl Gangs<'_> {
         pods: &mut Pods,
     ) -> Result<Vec<Roll>, Name> {
         let mut unmatched: HashSet<usize> = members.iter().copied().collect();
-        let mut roster = Vec::new();
+        let mut roster = Vec::with_capacity(read.job.tasks.len());
         for (task, template) in read.job.tasks.iter().zip(&read.templates) {
-            let prefix = format!("{}-{}-", origin.name.as_str(), task.name.as_str());
+            let prefix = [&origin.name, "-", &task.name, "-"].concat();
             let wanted = if read.creates_pods { task.replicas } else { 0 };
             let mut existing = HashSet::new();
             for (at, index) in named_after(&prefix, pods) {
@@ -161,6 +165,9 @@ impl Gangs<'_> {
             roster.push(Roll { prefix, wanted, existing, otherwise_named: 0 });
         }
         self.reserve(origin, roster.iter().map(|roll| (roll.prefix.as_str(), roll.wanted)))?;
+        if unmatched.is_empty() {
+            return Ok(roster);
+        }
         let positions: HashMap<_, _> =
             read.job.tasks.iter().map(|task| &task.name).zip(0usize..).collect();
         for pod in unmatched.iter().map(|&at| &pods[at]) {
@@ -196,7 +203,7 @@ impl Gangs<'_> {
                 self.catalog.complete_spec(&mut spec, &template.open, self.pool);
             }
             let mut object = future_pod(
-                &roll.prefix,
+                self.pool.numbered(&roll.prefix, index),
                 index,
                 spec.clone(),
                 template,

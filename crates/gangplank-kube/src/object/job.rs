@@ -5,6 +5,7 @@ use std::time::Duration;
 use gangplank_model::{Job, Name, Partitions, Queue, Task};
 use gangplank_validate::{Code, TASK_LABEL, check_job, check_pod_spec};
 
+use super::field::Pairs;
 use super::group::terms_of;
 use super::meta::PREEMPTABLE;
 use super::pod::{Circumstances, Membership, Template};
@@ -122,7 +123,8 @@ impl Scope<'_> {
         });
         self.check_name(name);
         let name = self.name(name).unwrap_or_else(|| format!("default{position}").into());
-        let labels = [around.labels, &[(TASK_LABEL, &name)]].concat();
+        let mut labels = Pairs::from_slice(around.labels);
+        labels.push((TASK_LABEL, &name));
         let (marks, spec) = self.template_parts(template, value);
         let template = self.pod_spec(marks, spec, Circumstances { labels: &labels, ..*around });
         if !matches!(self.text(numa), "" | "none") {

@@ -145,8 +145,10 @@ impl<'a> Scope<'a> {
         self.check_name(at);
         let pool = &mut self.reading.pool;
         self.origin.name = match kind {
-            // Nothing refers to a pod, so its name is not worth sharing.
-            Kind::Pod => pool.join(&self.namespace, name).into(),
+            // Nothing that is kept refers to these, so their names are not worth sharing.
+            Kind::Pod | Kind::VolcanoJob | Kind::BatchJob => {
+                pool.join(&self.namespace, name).into()
+            }
             _ if kind.is_namespaced() => pool.qualified(&self.namespace, name),
             _ => pool.name(name),
         };

@@ -98,15 +98,18 @@ impl Quantity {
     }
 
     fn write(self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let sign = if self.negative { "-" } else { "" };
+        if self.negative {
+            f.write_str("-")?;
+        }
         if self.notation == Notation::Binary
             && let Some((count, suffix)) = self.as_binary()
         {
-            return write!(f, "{sign}{count}{suffix}");
+            return write_digits(f, count).and_then(|()| f.write_str(suffix));
         }
         let zeros = self.exponent.rem_euclid(3);
         let exponent = self.exponent.saturating_sub(zeros);
-        write!(f, "{sign}{}{:0<width$}", self.digits, "", width = zeros as usize)?;
+        write_digits(f, self.digits)?;
+        (0..zeros).try_for_each(|_| f.write_str("0"))?;
         let suffix = DECIMAL_SUFFIXES.get((exponent.saturating_add(9) / 3) as usize);
         match suffix {
             Some(suffix) if self.notation != Notation::Exponent || exponent == 0 => {
@@ -114,6 +117,14 @@ impl Quantity {
             }
             _ => write!(f, "e{exponent}"),
         }
+    }
+}
+
+/// Nearly every number fits 64 bits, which print several times faster than 128.
+fn write_digits(f: &mut fmt::Formatter<'_>, digits: u128) -> fmt::Result {
+    match u64::try_from(digits) {
+        Ok(digits) => write!(f, "{digits}"),
+        Err(_) => write!(f, "{digits}"),
     }
 }
 
