@@ -17,7 +17,27 @@ pub fn list(cluster: &Cluster) -> Value {
         items.push(group(gang));
         items.extend(pods.iter().map(|member| pod(member, gang)));
     }
-    json!({"apiVersion": "v1", "kind": "List", "items": items})
+    list_of(items)
+}
+
+/// The cluster's nodes, and Volcano Jobs of two pods each that have none created yet.
+pub fn small_jobs(cluster: &Cluster, jobs: usize) -> Value {
+    let resources = json!({"requests": {"cpu": "1", "memory": "1Gi"}});
+    let pod = json!({"containers": [{"name": "main", "image": "trainer", "resources": resources}]});
+    let job = |number| {
+        json!({
+            "apiVersion": "batch.volcano.sh/v1alpha1", "kind": "Job",
+            "metadata": {"name": format!("job-{number}"), "namespace": "default"},
+            "spec": {"minAvailable": 2, "tasks": [{"name": "worker", "replicas": 2, "template": {"spec": pod}}]},
+        })
+    };
+    list_of(cluster.nodes.iter().map(node).chain((0..jobs).map(job)).collect())
+}
+
+fn list_of(items: Vec<Value>) -> Value {
+    let mut list = json!({"apiVersion": "v1", "kind": "List"});
+    list["items"] = items.into();
+    list
 }
 
 fn queue(queue: &Queue) -> Value {

@@ -17,33 +17,38 @@ use crate::table::Target::AtMost;
 use crate::table::{SIZES, Table};
 
 pub(crate) fn plan(table: &mut Table) -> Result<()> {
-    let folder = tempfile::tempdir()?;
-    for (format, most) in [("json", 1.0), ("yaml", 1.5)] {
+    let seed = table.options.seed;
+    for format in ["json", "yaml"] {
         for preset in [UNIFORM, MIXED, BACKLOG, UNIQUE] {
             for nodes in SIZES {
                 let row = format!("process/{format}/{}/{nodes}", preset.name);
-                if !table.wants(&row) {
-                    continue;
-                }
-                let binary = build_command()?;
-                let file = folder.path().join("cluster").with_extension(format);
-                let bytes =
-                    write(&manifest::list(&preset.build(nodes, table.options.seed)), &file)?;
-                let mut peak = 0.0;
-                let [parser, process] = table.fastest(|| {
-                    let (result, time) = by_the_clock(|| run(&binary, &file));
-                    peak = result?;
-                    Ok([parse(&file)?, time])
-                })?;
-                let note = format!("{process:.1?} against {parser:.1?} for {:.1} MB", bytes / 1e6);
-                let ratio = process.div_duration_f64(parser);
-                table.print(&format!("{row}/time"), ratio, "x", AtMost(most), note);
-                if is_json(&file) {
-                    let note = format!("{:.1} MB at the peak", peak / 1e6);
-                    table.print(&format!("{row}/memory"), peak / bytes, "x", AtMost(3.0), note);
-                }
+                measure(table, &row, format, || manifest::list(&preset.build(nodes, seed)))?;
             }
         }
+    }
+    let jobs = || manifest::small_jobs(&UNIFORM.build(1000, seed), 100_000);
+    measure(table, "process/json/jobs/100000", "json", jobs)
+}
+
+fn measure(table: &mut Table, row: &str, format: &str, list: impl Fn() -> Value) -> Result<()> {
+    if !table.wants(row) {
+        return Ok(());
+    }
+    let (binary, folder) = (build_command()?, tempfile::tempdir()?);
+    let file = folder.path().join("cluster").with_extension(format);
+    let bytes = write(&list(), &file)?;
+    let mut peak = 0.0;
+    let [parser, process] = table.fastest(|| {
+        let (result, time) = by_the_clock(|| run(&binary, &file));
+        peak = result?;
+        Ok([parse(&file)?, time])
+    })?;
+    let note = format!("{process:.1?} against {parser:.1?} for {:.1} MB", bytes / 1e6);
+    let most = if is_json(&file) { 1.0 } else { 1.5 };
+    table.print(&format!("{row}/time"), process.div_duration_f64(parser), "x", AtMost(most), note);
+    if is_json(&file) {
+        let note = format!("{:.1} MB at the peak", peak / 1e6);
+        table.print(&format!("{row}/memory"), peak / bytes, "x", AtMost(3.0), note);
     }
     Ok(())
 }
