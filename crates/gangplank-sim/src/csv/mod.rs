@@ -56,6 +56,9 @@ pub enum CsvFault {
         /// The row's.
         found: usize,
     },
+    /// A row adds up the others.
+    #[error("this row looks like a total; remove it, or give it another name")]
+    Total,
     /// A quoted cell runs to the end of the file.
     #[error("a quote opens here and never closes")]
     OpenQuote,

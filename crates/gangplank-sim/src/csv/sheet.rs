@@ -11,6 +11,7 @@ use super::{CsvError, CsvFault};
 const QUOTED: usize = 40;
 /// Three centuries: room for seconds since 1970, and none for milliseconds mistaken for them.
 const MAX_MILLIS: f64 = 1e13;
+const TOTALS: [&str; 4] = ["total", "totals", "subtotal", "grand total"];
 
 pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, CsvError> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
@@ -41,6 +42,8 @@ pub(super) struct Sheet<'a> {
     row: StringRecord,
     header: Vec<String>,
     unread: Vec<String>,
+    /// Spreadsheets separate cells by semicolons where the comma is the decimal mark.
+    decimal_commas: bool,
 }
 
 impl<'a> Sheet<'a> {
@@ -54,8 +57,13 @@ impl<'a> Sheet<'a> {
             .flexible(true)
             .from_reader(text.as_bytes());
         let (row, header, unread) = Default::default();
-        let mut sheet = Self { text, reader, row, header, unread };
+        let decimal_commas = delimiter == Some(b';');
+        let mut sheet = Self { text, reader, row, header, unread, decimal_commas };
         sheet.skip_to_content();
+        // Excel's way to name the separator.
+        if first.starts_with("sep=") {
+            sheet.skip_to_content();
+        }
         let plain = |title: &str| title.trim().to_lowercase().replace([' ', '-'], "_");
         sheet.header = sheet.row.iter().map(plain).collect();
         while sheet.header.pop_if(|title| title.is_empty()).is_some() {}
@@ -86,10 +94,18 @@ impl<'a> Sheet<'a> {
                 return Err(self.error(CsvFault::OpenQuote));
             } else if found < expected || (found > expected && spills()) {
                 return Err(self.error(CsvFault::Cells { expected, found }));
+            } else if self.is_a_total() {
+                return Err(self.error(CsvFault::Total));
             }
             outcome = Ok(read(self)?);
         }
         outcome
+    }
+
+    /// A row of sums would pass for one more job or node.
+    fn is_a_total(&self) -> bool {
+        let first = self.row.get(0).unwrap_or_default().trim().trim_end_matches(':');
+        TOTALS.iter().any(|word| word.eq_ignore_ascii_case(first))
     }
 
     /// The reader takes a quote that never closes for one last cell, with every row below in it.
@@ -145,13 +161,28 @@ impl<'a> Sheet<'a> {
         (!self.text(column).is_empty()).then(|| read(self, column)).transpose()
     }
 
+    /// A cell that should hold a number, with a point as its decimal mark.
+    fn number(&self, column: Column) -> Result<Cow<'_, str>, CsvError> {
+        let text = self.text(column);
+        let Some((whole, rest)) = text.split_once(['.', ',']).filter(|_| self.decimal_commas)
+        else {
+            return Ok(text.into());
+        };
+        let decimals = rest.bytes().take_while(u8::is_ascii_digit).count();
+        if decimals == 3 && (1..=3).contains(&whole.len()) && !whole.starts_with('0') {
+            let expected = "free of thousands marks; for three decimals, add a fourth";
+            return Err(self.bad_cell(column, expected));
+        }
+        Ok([whole, ".", rest].concat().into())
+    }
+
     /// A whole number, which a table of floats may have written as `8.0`.
     pub(super) fn integer<T: TryFrom<i64>>(
         &self,
         column: Column,
         expected: &'static str,
     ) -> Result<T, CsvError> {
-        let number = self.text(column).parse::<f64>().ok();
+        let number = self.number(column)?.parse::<f64>().ok();
         let whole = number.filter(|number| number.fract() == 0.0);
         let fitting = whole.and_then(|whole| (whole as i64).try_into().ok());
         fitting.ok_or_else(|| self.bad_cell(column, expected))
@@ -168,7 +199,7 @@ impl<'a> Sheet<'a> {
 
     /// Seconds, as milliseconds.
     pub(super) fn seconds(&self, column: Column) -> Result<u64, CsvError> {
-        let millis = self.text(column).parse().map(|seconds: f64| (seconds * 1000.0).round());
+        let millis = self.number(column)?.parse().map(|seconds: f64| (seconds * 1000.0).round());
         let millis = millis.ok().filter(|millis| (0.0..=MAX_MILLIS).contains(millis));
         let expected = "seconds from 0 to 1e10, as in 90 or 1.5";
         millis.map(|millis| millis as u64).ok_or_else(|| self.bad_cell(column, expected))
@@ -176,7 +207,8 @@ impl<'a> Sheet<'a> {
 
     /// A Kubernetes quantity, in the resource's smallest unit.
     pub(super) fn quantity(&self, column: Column, of: &ResourceName) -> Result<u64, CsvError> {
-        let amount = self.text(column).parse().ok().and_then(|quantity| of.amount(quantity).ok());
+        let amount =
+            self.number(column)?.parse().ok().and_then(|quantity| of.amount(quantity).ok());
         let expected = "a quantity of 0 or more, as in 2, 0.5 or 64Gi";
         amount.map(|amount| amount.units()).ok_or_else(|| self.bad_cell(column, expected))
     }

@@ -87,7 +87,7 @@ fn read_jobs(
 /// A date or seconds, whichever the first row has, as milliseconds.
 fn moment(row: &Sheet<'_>, column: Column, dated: &mut Option<bool>) -> Result<i64, CsvError> {
     let text = row.text(column);
-    if !*dated.get_or_insert_with(|| text.parse::<f64>().is_err()) {
+    if !*dated.get_or_insert_with(|| text.replace(',', "").parse::<f64>().is_err()) {
         return row.seconds(column).map(u64::cast_signed);
     }
     // A civil time would read an offset and drop it. It can only follow the date's ten bytes.
