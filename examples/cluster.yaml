@@ -57,7 +57,7 @@ spec:
   containers:
   - name: server
     image: model-server
-    resources: {requests: {cpu: 48, memory: 384Gi, nvidia.com/gpu: 6}}
+    resources: {requests: {cpu: 48, memory: 384Gi}, limits: {nvidia.com/gpu: 6}}
 status: {phase: Running}
 ---
 # Starts: all three pods at once.
@@ -84,7 +84,7 @@ spec:
         containers:
         - name: worker
           image: trainer
-          resources: {requests: {cpu: 32, memory: 256Gi, nvidia.com/gpu: 4}}
+          resources: {requests: {cpu: 32, memory: 256Gi}, limits: {nvidia.com/gpu: 4}}
 ---
 # Waits: it needs three whole nodes, and two are left.
 apiVersion: batch.volcano.sh/v1alpha1
@@ -101,7 +101,7 @@ spec:
         containers:
         - name: worker
           image: trainer
-          resources: {requests: {cpu: 64, memory: 512Gi, nvidia.com/gpu: 8}}
+          resources: {requests: {cpu: 64, memory: 512Gi}, limits: {nvidia.com/gpu: 8}}
 ---
 # Waits: the nodes have room, but its queue does not.
 apiVersion: batch.volcano.sh/v1alpha1
@@ -118,4 +118,4 @@ spec:
         containers:
         - name: shard
           image: evaluator
-          resources: {requests: {cpu: 8, memory: 48Gi, nvidia.com/gpu: 1}}
+          resources: {requests: {cpu: 8, memory: 48Gi}, limits: {nvidia.com/gpu: 1}}

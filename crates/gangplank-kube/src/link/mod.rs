@@ -77,7 +77,11 @@ pub(crate) fn link(objects: Objects, mut pool: Pool, purpose: Purpose) -> Cluste
     if !has_nodes && purpose == Purpose::Plan {
         let message = "the input has no nodes, so nothing can start".into();
         let warning = Diagnostic::general(Severity::Warning, "NoNodes", message);
-        report.add(warning.with_fix("add the output of kubectl get nodes -o json"));
+        report.add(warning.with_fix(match empty {
+            // A kubectl that does not know one of the kinds prints nothing at all.
+            true => "it has nothing else either; see whether the command that made it failed",
+            false => "add the output of kubectl get nodes -o json",
+        }));
     }
     cluster.diagnostics = report.finish();
     cluster

@@ -97,6 +97,6 @@ impl<'a> Builder<'a> {
 }
 
 #[cold]
-fn too_deep(line: u32) -> Fault {
+pub(super) fn too_deep(line: u32) -> Fault {
     Fault::new(line, format!("it is nested deeper than the limit of {MAX_NESTING} levels"))
 }

@@ -88,6 +88,8 @@ fn explain(fault: Fault, text: &str) -> Fault {
         "neither JSON nor YAML has // comments; remove this one"
     } else if line.starts_with("```") {
         "this line is a Markdown fence; remove it"
+    } else if text.starts_with("Name: ") {
+        "this is what kubectl describe prints; use kubectl get with -o json"
     } else {
         return fault;
     };

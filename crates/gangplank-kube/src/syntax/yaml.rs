@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use gangplank_model::Name;
-use granit_parser::{Event, Options, Parser, ScalarKind, Tag};
+use granit_parser::{ErrorKind, Event, Options, Parser, ScalarKind, Tag};
 use hashbrown::{HashMap, HashSet};
 
 use super::Fault;
-use super::builder::{Builder, ROOT, Sink};
+use super::builder::{Builder, ROOT, Sink, too_deep};
 use super::tape::{Shape, Token};
 
 /// Aliases may expand a source by this many bytes, and by this many times its own size on top.
@@ -31,7 +31,12 @@ pub(super) fn parse(source: &str, sink: &mut dyn Sink) -> Result<(), Fault> {
     options.emit_comments = false;
     for event in Parser::new_from_str_with_options(source, options) {
         let (event, span) = event.map_err(|error| {
-            Fault::new(error.marker().line() as u32, Name::from(error.info()).to_string())
+            let line = error.marker().line() as u32;
+            match error.kind() {
+                // The parser looks ahead, and so may pass its own limit before we pass ours.
+                ErrorKind::RecursionLimitExceeded => too_deep(line),
+                _ => Fault::new(line, Name::from(error.info()).to_string()),
+            }
         })?;
         loader.line = span.start.line() as u32;
         loader.take(event)?;

@@ -100,7 +100,7 @@ fn json_strings_read_as_serde_json_reads_them() {
 
 #[test]
 fn what_cannot_be_read_names_its_line_and_cause() {
-    let cases: [(&[u8], _, _); 14] = [
+    let cases: [(&[u8], _, _); 15] = [
         (b"a\0:\0 \0b\0\n\0", 1, "NUL"),
         (b"a: 1\n\0\0\nb: 2\n", 2, "NUL"),
         (b"kind:\xc2\xa0Pod\n", 1, "no-break space"),
@@ -109,6 +109,7 @@ fn what_cannot_be_read_names_its_line_and_cause() {
         (b"a:\n\tb: 1\n", 2, "tab"),
         (b"a: 1\nb: caf\xe9\n", 2, "not UTF-8"),
         (b"NAME STATUS\nn1 Ready\n", 1, "-o yaml"),
+        (b"Name:   n1\nRoles:  a: b\n", 2, "kubectl get"),
         (b"a: 1\nb: {{ .Values.b }}\n", 2, "render it first"),
         (b"a: &a [*a]\n", 1, "its own anchor"),
         (b"a:\n  <<: 3\n", 2, "only mappings"),
@@ -120,6 +121,13 @@ fn what_cannot_be_read_names_its_line_and_cause() {
         let error = reader(bytes).unwrap_err();
         assert!(error.line == line && error.cause.contains(cause), "{cause}: {error}");
     }
+}
+
+#[test]
+fn an_empty_input_points_at_the_command_that_made_it() {
+    let fix = |text: &str| reader(text).unwrap().finish().diagnostics[0].fix.clone().unwrap();
+    assert!(fix("").contains("the command that made it"));
+    assert!(fix(&workers("j", 1)).contains("kubectl get nodes"));
 }
 
 #[test]

@@ -10,8 +10,9 @@ fn nesting_is_limited_in_json_and_in_yaml() {
         let nested =
             |levels: usize| reader([start, &"[".repeat(levels), &"]".repeat(levels)].concat());
         assert!(nested(MAX_NESTING).is_ok());
-        assert!(nested(MAX_NESTING + 1).unwrap_err().cause.contains("nested deeper"));
-        assert!(nested(100_000).is_err());
+        for levels in [MAX_NESTING + 1, 100_000] {
+            assert!(nested(levels).unwrap_err().cause.contains("nested deeper"));
+        }
     }
 }
 

@@ -20,8 +20,9 @@ impl Progress {
     /// Shows that the policy at this place in the list is `share` done.
     pub(super) fn show(&self, policy: usize, name: &str, share: f64) {
         if self.0.elapsed() > PATIENCE {
-            self.0.set_position(((policy as f64 + share) * STEPS) as u64);
-            self.0.set_message(name.to_owned());
+            let position = ((policy as f64 + share) * STEPS) as u64;
+            // Unlike `set_message`, this draws nothing, so no frame is half up to date.
+            self.0.clone().with_message(name.to_owned()).set_position(position);
         }
     }
 }
