@@ -133,4 +133,8 @@ impl NodeFilter for Maintenance {
     fn allows(&self, _: Member<'_>, node: &Node) -> bool {
         !node.name.ends_with('7')
     }
+
+    fn class(&self, _: Member<'_>) -> Option<u64> {
+        Some(0)
+    }
 }

@@ -1,15 +1,16 @@
 //! Inputs made to defeat the scheduler's caches. Each grows in proportion to its size.
 
 use gangplank::{
-    Amount, Name, NodeRules, PodRules, PodSpec, PodTerm, ResourceName, Resources, Selector, Test,
+    Amount, Name, NodeRules, PodGroup, PodRules, PodSpec, PodTerm, Queue, ResourceName, Resources,
+    Selector, SubGroupPolicy, Test, Topology, Within,
 };
 
 use super::Workload;
-use super::builder::{A100, Builder, CPU, HOSTNAME, LOW, Pool, URGENT, request};
+use super::builder::{A100, Builder, CPU, HOSTNAME, LOW, Pool, URGENT, ZONE, request};
 use super::presets::mixed;
 
 /// The inputs, each with its full size: a number of nodes, unless its name says what is counted.
-pub const ADVERSARIAL: [(Workload, usize); 13] = [
+pub const ADVERSARIAL: [(Workload, usize); 17] = [
     (Workload::new("unlike-nodes", unlike_nodes), 10_000),
     (Workload::new("unlike-taints", unlike_taints), 10_000),
     (Workload::new("pinned", pinned), 10_000),
@@ -22,6 +23,10 @@ pub const ADVERSARIAL: [(Workload, usize); 13] = [
     (Workload::new("shared-anti-affinity", shared_anti_affinity), 10_000),
     (Workload::new("hopeless-packing", hopeless_packing), 1000),
     (Workload::new("victims", victims), 1000),
+    (Workload::new("claimants-in-a-full-queue", full_queue), 4000),
+    (Workload::new("elastic-unlike-pods", elastic_unlike_pods), 4000),
+    (Workload::new("elastic-sub-groups", elastic_sub_groups), 4000),
+    (Workload::new("elastic-in-a-domain", elastic_in_a_domain), 4000),
     (Workload::new("filter-hook", filter_hook), 10_000),
 ];
 
@@ -190,6 +195,52 @@ fn victims(b: &mut Builder, victims: usize) {
     }
     let role = ("worker", victims / 8, PodSpec::new(request(64_000, 524_288, 8)));
     b.gang([role], &[], |group| group.priority(URGENT));
+}
+
+/// Lone pods fill their queue but not the nodes, and each urgent one must evict one of them.
+fn full_queue(b: &mut Builder, claimants: usize) {
+    b.cluster.config.preempt = true;
+    let role = || ("main", 1, PodSpec::new(request(8000, 65_536, 1)));
+    for host in b.nodes(claimants, A100).chunks(1) {
+        (0..4).for_each(|_| b.gang([role()], host, |group| group.priority(LOW)));
+    }
+    b.queue(Queue::new(Queue::DEFAULT).capability(request(0, 0, 4 * claimants as u64).into()));
+    (0..claimants).for_each(|_| b.gang([role()], &[], |group| group.priority(URGENT)));
+}
+
+/// Two gangs with a minimum of 8 grow by turns until the cluster is full.
+fn elastic(b: &mut Builder, nodes: usize, terms: impl Fn(PodGroup) -> PodGroup) {
+    b.nodes(nodes, A100);
+    for _ in 0..2 {
+        let role = ("worker", 4 * nodes, PodSpec::new(request(8000, 65_536, 1)));
+        b.gang([role], &[], |mut group| {
+            group.min_member = 8;
+            terms(group)
+        });
+    }
+}
+
+/// Labels each pod with its index divided by `size`.
+fn label_in_sets(b: &mut Builder, size: u32) {
+    let key = b.name("set");
+    for pod in &mut b.cluster.pods {
+        pod.spec = (*pod.spec).clone().label(&key, (pod.index / size).to_string()).into();
+    }
+}
+
+/// Every pod has a label of its own, as those of an indexed job have.
+fn elastic_unlike_pods(b: &mut Builder, nodes: usize) {
+    elastic(b, nodes, |group| group);
+    label_in_sets(b, 1);
+}
+
+fn elastic_sub_groups(b: &mut Builder, nodes: usize) {
+    elastic(b, nodes, |group| group.sub_group(SubGroupPolicy::new("sets", 8).key("set")));
+    label_in_sets(b, 8);
+}
+
+fn elastic_in_a_domain(b: &mut Builder, nodes: usize) {
+    elastic(b, nodes, |group| group.topology(Topology::hard(Within::Label(ZONE.into()))));
 }
 
 fn filter_hook(b: &mut Builder, nodes: usize) {

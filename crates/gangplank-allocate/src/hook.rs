@@ -41,6 +41,15 @@ pub trait NodeFilter: Send + Sync {
     /// Whether one more such pod may go on the node.
     fn allows(&self, pod: Member<'_>, node: &Node) -> bool;
 
+    /// A number that is equal for pods which get the same answers, whatever is placed.
+    ///
+    /// The nodes that refuse a class are then remembered until the [`revision`](Self::revision)
+    /// changes. Without one, each group has to ask about each refused node that it would prefer.
+    /// A filter that looks only at the node returns `Some(0)`; one that counts pods, `None`.
+    fn class(&self, _pod: Member<'_>) -> Option<u64> {
+        None
+    }
+
     /// A pod took a node, for real or on trial.
     fn placed(&mut self, _pod: Member<'_>, _node: &str) {}
 

@@ -74,6 +74,7 @@ struct PodMemory {
     of_removed_job: bool,
     orphaned: bool,
     stuck: bool,
+    spent_budgets: bool,
     timed: bool,
     deadline: Option<Time>,
 }
@@ -129,6 +130,7 @@ impl State {
                 of_removed_job: pod.is_owned && !has_job,
                 orphaned: pod.is_orphaned,
                 stuck: pod.status == Status::Stuck,
+                spent_budgets: pod.has_spent_budgets,
                 timed: self.timers.is_timed(*id),
                 deadline: self.timers.pods.get(id).copied().flatten(),
                 ..PodMemory::default()
@@ -217,6 +219,7 @@ impl State {
             let pod = &mut self.store.pods[id];
             pod.is_owned |= known.of_removed_job;
             pod.is_orphaned = known.orphaned;
+            pod.has_spent_budgets = known.spent_budgets && pod.status == Status::Leaving;
             match (pod.status, pod.node) {
                 (Status::Leaving, node) if known.stuck => self.set_status(id, Status::Stuck, node),
                 (status, _) if known.timed && status.is_bound() => {

@@ -1,7 +1,7 @@
 //! Whom evictions take, and what becomes of a nomination.
 
 use gangplank_allocate::{Config, PodEvent, Protection};
-use gangplank_model::{DisruptionBudget, Job, Node, Selector, Task, Time};
+use gangplank_model::{DisruptionBudget, Job, Node, Queue, Selector, Task, Time};
 
 use super::{Scene, cpus, job};
 
@@ -133,6 +133,32 @@ fn rejecting_a_claimant_spares_its_victims_and_refunds_their_budget() {
     scene.submit(job("high", 1, 4).priority(1)).plans("high-w-0?n1 low-w-0!n1");
     scene.scheduler.reject_group(&scene.plan, "high");
     scene.waits("low", "").plans("high-w-0?n1 low-w-0!n1");
+}
+
+#[test]
+fn a_budget_that_the_host_has_replaced_is_not_refunded() {
+    let budget = |allowed| DisruptionBudget::new("all", Selector::default(), allowed);
+    for (replaced, allowed) in [(None, 1), (Some(1), 1), (Some(0), 0)] {
+        let mut scene = preempting(&[4]);
+        scene.scheduler.upsert_budget(&budget(1));
+        scene.submit(job("low", 1, 4)).plans("low-w-0>n1");
+        scene.submit(job("high", 1, 4).priority(1)).plans("high-w-0?n1 low-w-0!n1").fail_over();
+        replaced.into_iter().for_each(|allowed| scene.scheduler.upsert_budget(&budget(allowed)));
+        scene.scheduler.reject(&scene.plan);
+        assert_eq!(scene.scheduler.save().budgets, [budget(allowed)], "{replaced:?}");
+    }
+}
+
+#[test]
+fn each_claimant_in_a_full_queue_takes_the_youngest_that_is_left() {
+    let mut scene = preempting(&[1000]);
+    scene.scheduler.upsert_queue(&Queue::new("default").capability(cpus(300).into())).unwrap();
+    for age in 0..300 {
+        scene.submit(job(&format!("low{age}"), 1, 1).created(Time::from_secs(age)));
+    }
+    drop(scene.scheduler.cycle(scene.now));
+    scene.submit(job("a", 1, 2).priority(1)).submit(job("b", 1, 1).priority(1));
+    scene.plans("a-w-0?n1 b-w-0?n1 low298-w-0!n1 low299-w-0!n1 low297-w-0!n1");
 }
 
 #[test]

@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
 use gangplank_allocate::{Config, Member, NodeFilter, PodEvent, Reason, RuleKind, Scheduler};
-use gangplank_model::Node;
+use gangplank_model::{Job, Node, Task};
 
-use super::{Scene, job};
+use super::{Scene, cpus, job};
 
 /// One licence for each pod, with counts that the test can see and change.
 #[derive(Clone, Default)]
@@ -106,4 +106,54 @@ fn a_scheduler_with_hooks_can_be_shared_between_threads() {
     let scheduler: &Scheduler = &scene.submit(job("a", 1, 1)).plans("").scheduler;
     let elsewhere = std::thread::scope(|scope| scope.spawn(|| scheduler.waiting()).join().unwrap());
     assert_eq!(elsewhere, scheduler.waiting());
+}
+
+/// Keeps each task off the nodes whose number it divides, counting from an offset.
+#[derive(Clone)]
+struct Divisors {
+    names_classes: bool,
+    offset: Arc<AtomicI64>,
+    questions: Arc<AtomicI64>,
+}
+
+impl NodeFilter for Divisors {
+    fn name(&self) -> &str {
+        "divisors"
+    }
+
+    fn allows(&self, pod: Member<'_>, node: &Node) -> bool {
+        self.questions.fetch_add(1, Relaxed);
+        let number = node.name[1..].parse::<i64>().unwrap() + self.offset.load(Relaxed);
+        number % pod.task.parse::<i64>().unwrap() != 0
+    }
+
+    fn class(&self, pod: Member<'_>) -> Option<u64> {
+        pod.task.parse().ok().filter(|_| self.names_classes)
+    }
+
+    fn revision(&self) -> u64 {
+        self.offset.load(Relaxed).unsigned_abs()
+    }
+}
+
+#[test]
+fn classes_spare_a_filter_questions_and_change_no_plan() {
+    let [(plain, asked), (classed, asked_by_class)] = [false, true].map(|names_classes| {
+        let filter = Divisors { names_classes, offset: Arc::default(), questions: Arc::default() };
+        let mut scene = Scene::new(&[4; 300]);
+        scene.scheduler.add_filter(filter.clone());
+        let plans = [0, 1].map(|round| {
+            filter.offset.store(round, Relaxed);
+            for serial in 0..250 {
+                let task = Task::new(["2", "4"][serial % 2], 2, cpus(1));
+                scene.submit(Job::new(format!("j{round}-{serial}")).task(task));
+            }
+            scene.scheduler.cycle(scene.now)
+        });
+        assert_eq!(scene.scheduler.audit(), [""; 0]);
+        (plans, filter.questions.load(Relaxed))
+    });
+    assert_eq!(classed, plain);
+    assert_eq!(plain.map(|plan| plan.bindings().len()), [500, 500]);
+    assert!(3 * asked_by_class < asked, "{asked_by_class} against {asked}");
 }

@@ -2,11 +2,12 @@
 
 use gangplank_allocate::{PodEvent, QueueCondition};
 use gangplank_model::{
-    Devices, Domain, Job, Node, Queue, Taint, TaintEffect, Task, Topology, Within,
+    Devices, Domain, Job, Node, NodeRules, Pod, PodGroup, PodSpec, Queue, Taint, TaintEffect, Task,
+    Topology, Within,
 };
 use gangplank_resource::ResourceName;
 
-use super::{Scene, cpus, job};
+use super::{Scene, cpus, job, pod};
 
 #[test]
 fn a_change_to_a_node_wakes_the_groups_that_it_blocked() {
@@ -108,6 +109,43 @@ fn guarantees_beyond_the_cluster_are_scaled_down() {
     assert_eq!(status.guaranteed, cpus(6));
     let unmet = |condition: &_| matches!(condition, QueueCondition::GuaranteeUnmet { shortfall, .. } if *shortfall == cpus(6));
     assert!(status.conditions.iter().any(unmet));
+}
+
+#[test]
+fn cordoned_nodes_are_no_way_round_a_guarantee() {
+    let mut rules = NodeRules::default();
+    rules.enters_cordoned = true;
+    let spec = PodSpec::new(cpus(4)).node_rules(rules);
+    let mut scene = Scene::new(&[4]);
+    scene.scheduler.upsert_node(&Node::new("n2", cpus(4)).cordoned(true)).unwrap();
+    scene.scheduler.upsert_queue(&Queue::new("q").guarantee(cpus(2))).unwrap();
+    scene.scheduler.upsert_group(&PodGroup::new("a", 2)).unwrap();
+    scene.pods(["a-0", "a-1"].map(|name| Pod::new(name, spec.clone()).group("a")));
+    scene.plans("").waits("a", "GuaranteedToOthers(cpu=2)").scheduler.remove_queue("q");
+    scene.plans("a-0>n1 a-1>n2");
+}
+
+#[test]
+fn a_group_in_a_parent_queue_is_not_hopeless_for_a_childs_guarantee() {
+    let mut scene = Scene::new(&[4]);
+    for queue in [Queue::new("parent"), Queue::new("child").parent("parent").guarantee(cpus(2))] {
+        scene.scheduler.upsert_queue(&queue).unwrap();
+    }
+    scene.submit(job("a", 1, 4).queue("parent")).plans("").waits("a", "QueueNotLeaf");
+    assert!(!scene.scheduler.waiting()[0].never_fits);
+}
+
+#[test]
+fn a_pod_on_an_overcommitted_node_does_not_make_its_group_hopeless() {
+    let mut scene = Scene::new(&[2, 2, 2]);
+    scene.scheduler.upsert_queue(&Queue::new("q").guarantee(cpus(2))).unwrap();
+    scene.scheduler.upsert_group(&PodGroup::new("a", 2)).unwrap();
+    scene.scheduler.upsert_group(&PodGroup::new("b", 1)).unwrap();
+    let foreign = Pod::new("foreign", PodSpec::new(cpus(2))).node("n1");
+    scene.pods([foreign, pod("a-0", "a", 2).node("n1"), pod("a-1", "a", 2)]);
+    scene.pods([pod("b-0", "b", 2).node("n2")]).plans("").waits("a", "GuaranteedToOthers(cpu=2)");
+    assert!(!scene.scheduler.waiting()[0].never_fits);
+    scene.report("b-0", PodEvent::Gone).plans("a-1>n2");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::iter::successors;
 
 use gangplank_model::{Pod, Queue};
 
-use super::{Gang, RESOURCES, Vector, World, holds, is_live, occupied_by, request_of};
+use super::{Gang, RESOURCES, Vector, World, holds, is_live, is_waiting, occupied_by, request_of};
 
 impl World {
     /// A queue and those above it.
@@ -108,9 +108,13 @@ impl World {
             own_idle = own_idle.zip(self.idle_guarantee(own) - kept, u64::max);
             let others = self.children(above).filter(|child| child.name != own.name);
             kept = kept + others.map(|child| self.idle_guarantee(child)).sum();
-            let mut room = capability(above) - self.held(above);
+            let (mut room, mut need) = (capability(above) - self.held(above), need);
             if above.name == Queue::ROOT {
-                room = room.zip(self.open_nodes().map(|node| self.free_on(node)).sum(), u64::min);
+                let free = self.open_nodes().map(|node| self.free_on(node)).sum();
+                room = room.zip(free, u64::min);
+                if self.reaches_cordoned_nodes(gang) {
+                    need = need.zip(free, u64::min);
+                }
             }
             // What is guaranteed to the gang's own queue is never kept from it.
             let usable = (room - kept)
@@ -119,6 +123,13 @@ impl World {
             worst = worst.zip((there - usable).only_those_in(kept), u64::max);
         }
         worst
+    }
+
+    fn reaches_cordoned_nodes(&self, gang: &Gang) -> bool {
+        let enters =
+            |pod: &Pod| pod.spec.node_rules.as_ref().is_some_and(|rules| rules.enters_cordoned);
+        self.nodes.values().any(|node| node.ready && node.cordoned)
+            && self.pods_of(gang).any(|pod| is_waiting(pod) && enters(pod))
     }
 
     pub(crate) fn at_group_limit(&self, gang: &Gang, queue: &Queue) -> bool {

@@ -22,17 +22,19 @@ pub(crate) fn per_object(table: &mut Table) -> Result<()> {
         if !table.wants(&row) {
             continue;
         }
-        let groups = nodes;
+        // With no group at all, a scheduler builds no index of its nodes.
+        let base = held(|| census(nodes, 1, 1, 1))?;
+        let (groups, node) = (nodes, base / nodes as f64);
         let each = |pods_each, shapes| {
-            held(|| census(nodes, groups, pods_each, shapes)).map(|bytes| bytes / groups as f64)
+            let bytes = held(|| census(nodes, groups, pods_each, shapes))?;
+            anyhow::Ok((bytes - base) / groups as f64)
         };
-        let node = held(|| census(nodes, 0, 0, 1))? / nodes as f64;
         let lone = each(1, 1)?;
         let pod = (each(9, 1)? - lone) / 8.0;
         for (object, bytes, most) in [
             ("node", node, 1000.0),
             ("pod", pod, 200.0),
-            ("group", lone - node - pod, 400.0),
+            ("group", lone - pod, 400.0),
             ("shape", each(1, groups)? - lone, 300.0),
         ] {
             table.print(&format!("{row}/{object}"), bytes, "bytes", AtMost(most), "");

@@ -3,28 +3,15 @@
 use foldhash::HashMap;
 use smallvec::{SmallVec, smallvec};
 
+use super::anchors::active_nodes;
 use super::{Promise, Request, Selection};
-use crate::ids::{CohortId, PodId, Rank, append, classify, few};
+use crate::ids::{PodId, Rank, append, classify, few};
 use crate::place::{Confinement, Gang, Shape};
 use crate::state::State;
 use crate::store::Store;
 
 /// For each offer, the shape that its pods belong to.
 pub(crate) type ShapeOf = SmallVec<[usize; 4]>;
-
-fn anchors(store: &Store, cohorts: impl Iterator<Item = CohortId>) -> Vec<Rank> {
-    let cohorts = cohorts
-        .map(|id| &store.cohorts[id])
-        .filter(|c| c.count_if(|status| status.is_active()) > 0);
-    let pods = cohorts.flat_map(|cohort| &cohort.pods).map(|&pod| &store.pods[pod]);
-    let mut ranks: Vec<_> = pods
-        .filter(|pod| pod.status.is_active())
-        .filter_map(|pod| store.nodes[pod.node?].rank)
-        .collect();
-    ranks.sort_unstable();
-    ranks.dedup();
-    ranks
-}
 
 impl Request {
     /// The sub-group of an offer, if it has a topology of its own.
@@ -59,7 +46,7 @@ impl Request {
         let group = &store.groups[self.group];
         let confined = group.topology().map(|topology| Confinement {
             topology: topology.clone(),
-            anchors: anchors(store, group.cohorts.iter().copied()),
+            anchors: self.anchors.clone(),
         });
         let mut gang = Gang { group: self.group, shapes, confined, parts: Vec::new() };
         if !self.roster.parts.is_empty() {
@@ -83,7 +70,7 @@ impl Request {
                 numbers[part] = Some(gang.parts.len());
                 gang.parts.push(Confinement {
                     topology: topology.clone(),
-                    anchors: anchors(store, cohorts[part].iter().copied()),
+                    anchors: active_nodes(store, cohorts[part].iter().copied()),
                 });
             }
             shape.part = numbers[part];

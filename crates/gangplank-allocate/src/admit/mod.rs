@@ -1,23 +1,27 @@
 //! The only answer to "can it start?": members first, then quota, then nodes.
 
 mod alternatives;
+mod anchors;
 mod barriers;
 mod gang;
+mod growth;
 mod offers;
 mod selection;
 
 use smallvec::SmallVec;
 
+pub(crate) use growth::Growth;
+use offers::Offer;
 pub(crate) use offers::Request;
 pub(crate) use selection::Selection;
 
+use crate::RuleKind;
 use crate::ids::{PodId, Rank, Sum};
 use crate::pack::{Budget, Verdict};
-use crate::place::{Enforced, Gang, Gauge, Outlook, Ranking, Take, Takes, place};
+use crate::place::{Enforced, Gang, Outlook, Ranking, Take, Takes, place};
 use crate::quota::{Ask, Objection};
 use crate::state::State;
-use crate::store::{Status, View};
-use crate::{Placement, RuleKind};
+use crate::store::{Presence, Status, View};
 
 /// Pods that may start, and where.
 #[derive(Debug)]
@@ -30,6 +34,10 @@ pub(crate) struct Admitted {
 impl Admitted {
     pub(crate) fn nodes(&self) -> impl Iterator<Item = Rank> {
         self.takes.iter().map(|take| take.rank)
+    }
+
+    pub(crate) fn pods(&self) -> u32 {
+        self.pods.len() as u32
     }
 
     #[inline]
@@ -97,44 +105,8 @@ impl Request {
         let mut budget = is_allowed.then(|| self.budget(state))?;
         // Its spread held when it was nominated, and every pod since has counted it as placed.
         let outlook = Outlook { rules: Enforced::AllBut(RuleKind::Spread), ..outlook.clone() };
-        let Verdict::Found(takes) = place(state, &promise.gang, &outlook, &mut budget) else {
-            return None;
-        };
+        let takes = place(state, &promise.gang, &outlook, &mut budget).found()?;
         Some(Admitted { takes, pods: promise.pods.iter().copied().collect() })
-    }
-
-    /// One more pod above the minimum, or one more whole sub-group.
-    pub(crate) fn admit_one_more(&self, state: &mut State, outlook: &Outlook) -> Option<Admitted> {
-        let mut budget = self.budget(state);
-        self.extras().into_iter().find_map(|extra| {
-            match self.admit_these(state, &self.select_extra(extra)?, outlook, &mut budget) {
-                Verdict::Found(admitted) => Some(admitted),
-                _ => None,
-            }
-        })
-    }
-
-    /// Many pods above the minimum, each just where [`Self::admit_one_more`] would put it in turn.
-    pub(crate) fn admit_a_run(&self, state: &mut State, outlook: &Outlook) -> Option<Admitted> {
-        let ([offer], []) = (&self.offers[..], &self.roster.parts[..]) else { return None };
-        // Each pod has a say in the next one's domain, and in the mix that stranding is judged by.
-        let is_independent = state.store.groups[self.group].topology().is_none()
-            && state.config.placement != Placement::LeastStranded;
-        let outlook = is_independent.then(|| Outlook { keeps_order: true, ..outlook.clone() })?;
-        let room = Gauge::new(state, offer.cohorts[0], offer.available, outlook.bearer)
-            .total(state, outlook.room);
-        let halves = std::iter::successors(Some(room), |count| Some(count / 2));
-        halves.take_while(|&count| count > 1).find_map(|count| {
-            match self.admit_these(
-                state,
-                &Selection::from_slice(&[count]),
-                &outlook,
-                &mut Budget(0),
-            ) {
-                Verdict::Found(admitted) => Some(admitted),
-                _ => None,
-            }
-        })
     }
 
     /// What these pods ask for together.
@@ -152,7 +124,14 @@ impl Request {
         let group = &state.store.groups[self.group];
         let pods = self.request_of(state, selection);
         let (mut amount, mut beyond_pods) = (pods.clone(), Sum::default());
-        if let Some(least) = group.min_resources() {
+        // A group that runs holds back whatever its pods do not cover.
+        let is_covered = || {
+            view != View::Empty
+                && group.standing.presence == Presence::Running
+                && !group.standing.has_nominations
+                && !state.holds_back(self.group)
+        };
+        if let Some(least) = group.min_resources().filter(|_| !is_covered()) {
             amount.raise_to(
                 &least.wide().beyond(&state.store.request_of(self.group, Status::is_placed)),
             );
@@ -163,12 +142,24 @@ impl Request {
         }
         if view == View::Empty && !state.is_next_stage(self.group) {
             // The empty cluster has none of the group's own pods either.
-            let own = state.store.request_of(self.group, Status::is_active);
+            let own = state.store.room_taken_alone(self.group);
             for (column, units) in amount.clone().iter() {
                 amount.set(column, units.saturating_add(own.get(column)));
             }
         }
-        Ask { queue: group.queue, amount, beyond_pods, presence: group.standing.presence }
+        let State { store, index, .. } = state;
+        let tolerates = |offer: &Offer| {
+            index.filters.get(store.cohorts[offer.cohorts[0]].filter).rules.enters_cordoned
+        };
+        let enters_cordoned =
+            index.layout.has_cordons && view != View::Empty && self.offers.iter().any(tolerates);
+        Ask {
+            queue: group.queue,
+            amount,
+            beyond_pods,
+            presence: group.standing.presence,
+            enters_cordoned,
+        }
     }
 
     #[inline]

@@ -2,10 +2,12 @@
 
 use std::cmp::Reverse;
 
+use gangplank_model::Name;
 use smallvec::SmallVec;
 
 use super::Selection;
-use crate::ids::{CohortId, Column, GroupId, classify};
+use super::anchors::{active_nodes, add_anchors};
+use crate::ids::{CohortId, Column, GroupId, Rank, classify, few};
 use crate::state::State;
 use crate::store::{Owed, Roster, Status};
 
@@ -21,6 +23,8 @@ pub(crate) struct Request {
     pub preferred: Option<Selection>,
     /// The most that it may ask for of some resources.
     pub ceiling: Vec<(Column, u128)>,
+    /// If it has a topology, nodes that lie in just the domains which hold all its running pods.
+    pub(super) anchors: Vec<Rank>,
 }
 
 /// Waiting pods that are interchangeable.
@@ -34,6 +38,30 @@ pub(crate) struct Offer {
     pub class: usize,
 }
 
+/// The place of a cohort's next pod among the waiting pods of its group. Lower goes first.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Precedence {
+    priority: Reverse<i32>,
+    /// A job's tasks go in its order, and a pod group's by name.
+    task: (usize, Name),
+    part: Option<usize>,
+    pod: Option<(u32, usize, Name)>,
+}
+
+impl Precedence {
+    pub(super) fn of(state: &mut State, id: CohortId, task: usize, part: Option<usize>) -> Self {
+        let first = state.first_pending(id, 1).next();
+        let (store, cohort) = (&state.store, &state.store.cohorts[id]);
+        let is_job = cohort.group.is_some_and(|group| store.groups[group].job().is_some());
+        let pod = first.map(|pod| {
+            let (index, length, _) = store.pods[pod].order();
+            (index, length, store.pods[pod].name.clone())
+        });
+        let task = (if is_job { task } else { 0 }, cohort.task.clone());
+        Self { priority: Reverse(cohort.spec.priority), task, part, pod }
+    }
+}
+
 impl Request {
     pub(crate) fn of(state: &mut State, group: GroupId) -> Self {
         let mut request = Self::default();
@@ -44,7 +72,19 @@ impl Request {
     /// Makes it the request of a group. It is large, so that costs less than a new one.
     #[inline]
     pub(crate) fn read(&mut self, state: &mut State, group: GroupId) {
-        self.roster.read(&state.store, group);
+        self.roster.read(&state.store, group, &state.store.groups[group].cohorts);
+        self.read_offers(state, group);
+        self.anchors.clear();
+        if state.store.groups[group].topology().is_some() {
+            let nodes =
+                active_nodes(&state.store, state.store.groups[group].cohorts.iter().copied());
+            add_anchors(state, group, &mut self.anchors, nodes);
+        }
+        self.preferred = self.select();
+    }
+
+    #[inline(always)]
+    pub(super) fn read_offers(&mut self, state: &mut State, group: GroupId) {
         (self.group, self.owed) = (group, self.roster.owed());
         self.offers.clear();
         for seat in self.roster.waiting_seats(&state.store) {
@@ -59,7 +99,14 @@ impl Request {
         if self.offers.len() > 1 {
             self.arrange(state);
         }
-        self.preferred = self.select();
+    }
+
+    /// Whether only room, node rules and topology decide where its pods may go.
+    pub(crate) fn is_plain(&self, state: &State) -> bool {
+        let State { index, hooks, timers, .. } = state;
+        hooks.filters.is_empty()
+            && !timers.bars.contains_key(&self.group)
+            && self.offers.iter().all(|offer| index.rules.links(offer.cohorts[0]).is_none())
     }
 
     /// Whether its pods have a rule whose no another pod's arrival can turn into a yes.
@@ -71,24 +118,15 @@ impl Request {
 
     /// Sorts and merges the offers, so that nothing depends on how pods happened to be filed.
     fn arrange(&mut self, state: &mut State) {
-        let is_job = state.store.groups[self.group].job().is_some();
-        let firsts = self
+        let ranked = self
             .offers
             .drain(..)
-            .map(|offer| (state.first_pending(offer.cohorts[0], 1).next(), offer));
-        let mut offers: SmallVec<[_; 2]> = firsts.collect();
+            .map(|offer| (Precedence::of(state, offer.cohorts[0], offer.task, offer.part), offer));
+        let mut offers: SmallVec<[_; 2]> = few(ranked);
+        offers.sort_by(|a, b| a.0.cmp(&b.0));
         let (store, state) = (&state.store, &*state);
         let cohort = |offer: &Offer| &store.cohorts[offer.cohorts[0]];
-        offers.sort_by_key(|(first, offer)| {
-            let task = (if is_job { offer.task } else { 0 }, &cohort(offer).task);
-            (
-                Reverse(cohort(offer).spec.priority),
-                task,
-                offer.part,
-                first.map(|pod| store.pods[pod].order()),
-            )
-        });
-        let mut offers: SmallVec<[Offer; 2]> = offers.into_iter().map(|(_, offer)| offer).collect();
+        let mut offers: SmallVec<[Offer; 2]> = few(offers.into_iter().map(|(_, offer)| offer));
         if !self.roster.parts.is_empty() {
             let firsts = classify(
                 offers.len(),

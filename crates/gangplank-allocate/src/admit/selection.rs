@@ -227,11 +227,7 @@ impl Request {
             return smallvec![0];
         }
         let mut seen = HashSet::default();
-        let is_new = |&at: &usize| {
-            let (offer, look) = (&self.offers[at], self.look_of_part(at));
-            seen.insert((offer.class, offer.part.filter(|_| look.is_none()), look))
-        };
-        (0..self.offers.len()).filter(is_new).collect()
+        (0..self.offers.len()).filter(|&at| seen.insert(self.offers[at].class)).collect()
     }
 
     /// One pod of an offer, or all that its sub-group lacks.

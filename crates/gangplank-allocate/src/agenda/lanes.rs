@@ -98,7 +98,13 @@ impl Lane {
         let mut allowed = true;
         object(
             state,
-            &Ask { queue, amount, beyond_pods: Sum::default(), presence: Presence::Absent },
+            &Ask {
+                queue,
+                amount,
+                beyond_pods: Sum::default(),
+                presence: Presence::Absent,
+                enters_cordoned: false,
+            },
             view,
             |_| allowed = false,
         );

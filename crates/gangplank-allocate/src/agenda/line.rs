@@ -6,7 +6,7 @@ use std::collections::binary_heap::PeekMut;
 
 use gangplank_model::{Name, Time};
 
-use crate::ids::{Column, GroupId, Id, QueueId};
+use crate::ids::{Column, GroupId, Id, QueueId, Sum};
 use crate::quota::Fraction;
 use crate::state::State;
 use crate::store::{Presence, Status};
@@ -25,18 +25,24 @@ pub(crate) struct Turn {
 impl Turn {
     #[inline]
     pub(crate) fn of(state: &State, id: GroupId) -> Self {
+        Self::new(state, id, || state.store.request_of(id, Status::is_active))
+    }
+
+    /// The same, where it is known what the group's active pods ask for.
+    pub(crate) fn holding(state: &State, id: GroupId, held: &Sum) -> Self {
+        Self::new(state, id, || held.clone())
+    }
+
+    #[inline]
+    fn new(state: &State, id: GroupId, held: impl FnOnce() -> Sum) -> Self {
         let group = &state.store.groups[id];
         let has_started =
             !group.standing.below_minimum || group.standing.presence == Presence::Running;
         let held = has_started.then(|| {
-            let (held, total) =
-                (state.store.request_of(id, Status::is_active), state.quota.total());
+            let (held, total) = (held(), state.quota.total());
             let measured = held.iter().filter(|(column, _)| *column != Column::PODS);
-            measured
-                .map(|(column, units)| Fraction::new(units, total.get(column)))
-                .max()
-                .unwrap_or_default()
-                .into()
+            let shares = measured.map(|(column, units)| Fraction::new(units, total.get(column)));
+            shares.max().unwrap_or_default().into()
         });
         let (priority, name) = (Reverse(group.standing.priority), group.name.clone());
         Self { priority, held, birth: group.birth(), name, group: id }
@@ -107,10 +113,10 @@ impl Line {
     }
 
     #[inline]
-    pub(super) fn push(&mut self, state: &State, group: GroupId) {
-        self.level_of(state, group)
-            .into_iter()
-            .for_each(|level| level.latecomers.push(Reverse(Turn::of(state, group))));
+    pub(super) fn push(&mut self, state: &State, turn: Turn) {
+        if let Some(level) = self.level_of(state, turn.group) {
+            level.latecomers.push(Reverse(turn));
+        }
     }
 
     pub(super) fn shrink_to(&mut self, capacity: usize) {

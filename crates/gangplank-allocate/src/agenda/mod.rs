@@ -3,6 +3,7 @@
 //! Invariant: a cycle decides as if it tried every waiting group. A group is skipped only where
 //! trying it is certain to fail.
 
+mod ahead;
 mod lanes;
 mod line;
 mod overdue;
@@ -11,7 +12,8 @@ use std::collections::BTreeSet;
 
 use gangplank_model::Time;
 pub(crate) use lanes::Lack;
-pub(crate) use line::{Line, Turn};
+use line::Line;
+pub(crate) use line::Turn;
 pub(crate) use overdue::Overdue;
 
 use crate::ids::{GroupId, Id};
@@ -139,7 +141,7 @@ impl Agenda {
     pub(crate) fn open_line(&mut self, state: &mut State) {
         let is_valid = |&(group, ticket): &(GroupId, u32)| self.tickets[group.index()] == ticket;
         self.line.open(state, self.restless.drain(..).filter(is_valid).map(|(group, _)| group));
-        self.lanes.wake(state, |state, group| self.line.push(state, group));
+        self.lanes.wake(state, |state, group| self.line.push(state, Turn::of(state, group)));
         state.news.freed.clear();
         self.line.order_queues(state);
     }
@@ -149,8 +151,8 @@ impl Agenda {
     }
 
     /// Puts a group that has just started back in line for its other pods.
-    pub(crate) fn line_up(&mut self, state: &State, group: GroupId) {
-        self.line.push(state, group);
+    pub(crate) fn line_up(&mut self, state: &State, turn: Turn) {
+        self.line.push(state, turn);
     }
 
     /// Notes that the last group's turn is over. With `moved_others`, other queues' shares changed
@@ -169,7 +171,10 @@ impl Agenda {
     pub(crate) fn next(&mut self, state: &mut State) -> Option<GroupId> {
         loop {
             let group = self.line.pop()?;
-            if self.lanes.let_out(state, group, |state, next| self.line.push(state, next)) {
+            if self
+                .lanes
+                .let_out(state, group, |state, next| self.line.push(state, Turn::of(state, next)))
+            {
                 return Some(group);
             }
             self.line.reorder_path(state, false);

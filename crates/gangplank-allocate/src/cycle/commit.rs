@@ -34,7 +34,6 @@ fn settle_in(
             pods = rest;
         }
     }
-    state.settle();
 }
 
 impl Cycle<'_> {
@@ -65,6 +64,14 @@ impl Cycle<'_> {
 
     #[inline]
     pub(super) fn bind(&mut self, id: GroupId, admitted: &Admitted) {
+        self.bind_unsettled(id, admitted);
+        self.state.settle();
+    }
+
+    /// The same, for a caller that knows what becomes of the group's standing.
+    #[inline]
+    pub(super) fn bind_unsettled(&mut self, id: GroupId, admitted: &Admitted) {
+        self.scouts.note_changed(id);
         self.has_changed = true;
         self.note_nodes(admitted);
         let (evicts, first) = (self.state.config.evicts(), self.state.plan.bindings.len());
@@ -106,12 +113,17 @@ impl Cycle<'_> {
 
     pub(super) fn nominate(&mut self, group: GroupId, admitted: &Admitted, victims: &[Victim]) {
         self.nominated.insert(group);
+        self.scouts.note_changed(group);
+        if !victims.is_empty() {
+            // A victim's group has changed, and the quota that it held back is free.
+            self.growths.clear();
+        }
         self.note_nodes(admitted);
         let state = &mut *self.state;
         let (first_eviction, first) = (state.plan.evictions.len(), state.plan.nominations.len());
         for &Victim { pod, cause, .. } in victims {
             state.timers.restart(pod, true);
-            state.spend_budgets(pod, true);
+            state.spend_budgets(pod);
             let claimant = Some(state.store.groups[group].name.clone());
             state.plan.evictions.extend(state.store.binding(pod).map(|victim| Eviction {
                 victim,
@@ -122,6 +134,7 @@ impl Cycle<'_> {
         settle_in(state, admitted, Status::Nominated, |state, pod| {
             state.plan.nominations.extend(state.store.binding(pod))
         });
+        state.settle();
         state.plan.evictions[first_eviction..]
             .sort_by(|a, b| a.victim.order().cmp(&b.victim.order()));
         state.plan.nominations[first..].sort_by(|a, b| a.order().cmp(&b.order()));

@@ -3,6 +3,7 @@
 
 mod commit;
 mod decide;
+mod grow;
 mod nominated;
 mod refused;
 
@@ -10,17 +11,17 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 pub(crate) use decide::{Decision, decide};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use gangplank_model::{OnPodLoss, Time};
 
-use crate::admit::Request;
+use crate::admit::{Growth, Request};
 use crate::agenda::Agenda;
 use crate::evict::Scouts;
 use crate::ids::{GroupId, PodId};
-use crate::place::Outlook;
+
 use crate::reserve::{self, Outcome};
 use crate::state::State;
-use crate::store::{Kind, Status, View};
+use crate::store::{Kind, Status};
 use crate::{EvictionCause, Plan};
 
 struct Cycle<'a> {
@@ -28,6 +29,8 @@ struct Cycle<'a> {
     agenda: &'a mut Agenda,
     now: Time,
     scouts: Scouts,
+    /// The groups that are in line to grow further.
+    growths: HashMap<GroupId, Growth>,
     /// Whether the pass changed anything, and whether that might let a group in that it has
     /// refused.
     has_changed: bool,
@@ -65,17 +68,17 @@ pub(crate) fn run(state: &mut State, agenda: &mut Agenda, now: Time) -> Plan {
     state.pin_devices();
     report_broken_groups(state);
     state.refresh();
-    let (scouts, has_changed, may_have_opened, nominated, bound, is_scattered) = Default::default();
     let mut cycle = Cycle {
         state,
         agenda,
         now,
-        scouts,
-        has_changed,
-        may_have_opened,
-        nominated,
-        bound,
-        is_scattered,
+        scouts: Scouts::default(),
+        growths: HashMap::default(),
+        has_changed: false,
+        may_have_opened: false,
+        nominated: HashSet::default(),
+        bound: Vec::new(),
+        is_scattered: false,
     };
     cycle.agenda.reseat(cycle.state, now);
     cycle.state.quota.refresh_deserved(&cycle.state.store);
@@ -191,14 +194,16 @@ impl Cycle<'_> {
         }
         // A start that changes the queues' answer, or its rules', changes whether it is overdue.
         self.may_have_opened |= self.state.quota.can_object(self.state.store.groups[group].queue)
-            || !self.is_plain(&request);
+            || !request.is_plain(self.state);
         match reserve::reserve(self.state, &request, self.now) {
             Outcome::Reserved(lapses_at) => {
                 let first = &mut self.agenda.overdue.lapses_at;
                 *first = Some(first.unwrap_or(Time::MAX).min(lapses_at));
             }
             Outcome::Lapsed(resumes) => self.agenda.overdue.postpone(group, resumes),
-            Outcome::Hopeless if self.is_plain(&request) && !self.state.quota.has_guarantees() => {
+            Outcome::Hopeless
+                if request.is_plain(self.state) && !self.state.quota.has_guarantees() =>
+            {
                 self.agenda.overdue.shelve(group)
             }
             Outcome::Hopeless | Outcome::Blocked => {}
@@ -216,26 +221,16 @@ impl Cycle<'_> {
             self.agenda.try_again(group);
             return false;
         }
+        if !standing.below_minimum {
+            return self.grow(group, request);
+        }
         request.read(self.state, group);
-        let bearer = self.state.bearer(group);
         if request.is_barred(self.state) {
             return false;
         }
-        let has_started = if standing.below_minimum {
-            self.start(request, bearer)
-        } else {
-            let outlook = Outlook::of(View::Now, bearer);
-            // With nobody else in line, all its turns would come in a row.
-            let is_alone = self.agenda.is_line_empty() && self.is_plain(request);
-            let run = is_alone.then(|| request.admit_a_run(self.state, &outlook)).flatten();
-            let extra = run.or_else(|| request.admit_one_more(self.state, &outlook));
-            extra.map(|admitted| self.bind(group, &admitted)).is_some()
-        };
-        let standing = self.state.store.groups[group].standing;
+        let has_started = self.start(request, self.state.bearer(group));
         if has_started {
-            if standing.has_waiting_pods && !standing.is_urgent() {
-                self.agenda.line_up(self.state, group);
-            }
+            self.line_up_for_more(group);
         } else if let Some(lack) = self.lack(request) {
             self.agenda.put_to_sleep(self.state, group, lack);
         } else {

@@ -4,18 +4,10 @@ use super::Cycle;
 use crate::admit::Request;
 use crate::agenda::Lack;
 use crate::place::{Gauge, Outlook};
-use crate::state::State;
+
 use crate::store::Presence;
 
 impl Cycle<'_> {
-    /// Whether only room, filters and topology decide where its pods may go.
-    pub(super) fn is_plain(&self, request: &Request) -> bool {
-        let State { index, hooks, timers, .. } = &*self.state;
-        hooks.filters.is_empty()
-            && !timers.bars.contains_key(&request.group)
-            && request.offers.iter().all(|offer| index.rules.links(offer.cohorts[0]).is_none())
-    }
-
     /// What a refused group is certain to need before it can start.
     pub(super) fn lack(&mut self, request: &Request) -> Option<Lack> {
         let standing = self.state.store.groups[request.group].standing;
@@ -30,7 +22,7 @@ impl Cycle<'_> {
             return Some(Lack::Quota(request.ask(self.state, preferred, view).amount));
         }
         if let ([offer], true) =
-            (&request.offers[..], self.is_plain(request) && request.roster.parts.is_empty())
+            (&request.offers[..], request.is_plain(self.state) && request.roster.parts.is_empty())
         {
             return Some(Lack::Room(offer.cohorts[0], preferred[0]));
         }

@@ -54,8 +54,8 @@ impl State {
                     self.evict(pod, cause);
                 }
             } else {
+                self.refund_budgets(pod);
                 self.set_status(pod, if ran { Status::Running } else { Status::Bound }, node);
-                self.spend_budgets(pod, false);
             }
         }
         self.plan

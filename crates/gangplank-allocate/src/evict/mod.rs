@@ -6,18 +6,18 @@
 mod clearing;
 mod ledger;
 mod nearby;
+mod ranked;
 mod rights;
 mod search;
 mod sweep;
 mod units;
 
-pub(crate) use nearby::Scouts;
 pub(crate) use rights::Rights;
 use sweep::Sweep;
 
 use crate::EvictionCause;
 use crate::admit::{Admitted, Request};
-use crate::ids::PodId;
+use crate::ids::{GroupId, PodId};
 use crate::pack::Verdict;
 use crate::place::Outlook;
 use crate::state::{Bearer, State};
@@ -29,6 +29,28 @@ pub(crate) struct Victim {
     pub pod: PodId,
     pub was: Status,
     pub cause: EvictionCause,
+}
+
+/// What the searches of one pass over the groups share.
+#[derive(Debug, Default)]
+pub(crate) struct Scouts {
+    known: Vec<nearby::Scout>,
+    ranked: Vec<ranked::Ranked>,
+    /// The groups that have gained or lost pods since the first was ranked.
+    changed: Vec<GroupId>,
+    /// The steps spent on large searches that found nothing.
+    wasted: u64,
+}
+
+impl Scouts {
+    const MOST_KEPT: usize = 64;
+
+    #[inline]
+    pub(crate) fn note_changed(&mut self, group: GroupId) {
+        if !self.ranked.is_empty() {
+            self.changed.push(group);
+        }
+    }
 }
 
 /// Finds victims that let a group's minimum start, and leaves them marked as leaving.
@@ -44,7 +66,7 @@ pub(crate) fn make_room(
             return Verdict::Impossible;
         }
         let mut sweep = Sweep::new(state, request, Outlook::of(View::Later, bearer));
-        let surplus = search::surplus_only(&mut sweep, rights).map(Verdict::Found);
+        let surplus = scouts.surplus_only(&mut sweep, rights).map(Verdict::Found);
         let units = match surplus.unwrap_or_else(|| scouts.nearby(&mut sweep, rights)) {
             Verdict::Unknown => scouts.anywhere(&mut sweep, rights),
             verdict => verdict,
@@ -54,6 +76,7 @@ pub(crate) fn make_room(
         };
         let Some((admitted, victims)) = sweep.finish(&units) else { return Verdict::Unknown };
         scouts.note_freed(state, &victims);
+        units.iter().for_each(|unit| scouts.note_changed(unit.group));
         Verdict::Found((admitted, victims))
     };
     if !request.has_alternatives() || rights.donors.is_empty() {

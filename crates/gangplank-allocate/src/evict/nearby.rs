@@ -8,10 +8,11 @@ use smallvec::SmallVec;
 
 use super::clearing::clearing;
 use super::ledger::Ledger;
+use super::rights::Reach;
 use super::sweep::Sweep;
 use super::units::{Cost, Unit, units_of};
-use super::{Rights, Victim};
-use crate::ids::{FilterId, GroupId, PodId, QueueId, Rank, Row};
+use super::{Rights, Scouts, Victim};
+use crate::ids::{FilterId, GroupId, PodId, Rank, Row};
 use crate::pack::Verdict;
 use crate::place::Gauge;
 use crate::state::State;
@@ -19,18 +20,10 @@ use crate::store::View;
 
 type Nodes = BinaryHeap<Reverse<(Cost, Rank)>>;
 
-/// What the searches of one pass over the groups share.
-#[derive(Debug, Default)]
-pub(crate) struct Scouts {
-    known: Vec<Scout>,
-    /// The steps spent on large searches that found nothing.
-    pub(super) wasted: u64,
-}
-
 /// The nodes where a little of one resource can be freed, each at no more than it would cost.
 #[derive(Debug)]
-struct Scout {
-    subject: (Option<(QueueId, i32)>, Vec<QueueId>, FilterId, Row),
+pub(super) struct Scout {
+    subject: (Reach, FilterId, Row),
     nodes: Nodes,
 }
 
@@ -49,8 +42,6 @@ fn one_more(
 }
 
 impl Scouts {
-    const MOST_KEPT: usize = 64;
-
     /// Takes out the scout for a shape, which like shapes share.
     fn scout(&mut self, state: &mut State, rights: &Rights, gauge: &Gauge) -> Scout {
         let (column, mut little) =
@@ -58,19 +49,14 @@ impl Scouts {
         let units = gauge.each.get(column);
         let dropped = units.checked_ilog2().unwrap_or(0).saturating_sub(2);
         little.set(column, units >> dropped << dropped);
-        let subject = (
-            rights.outranks.map(|priority| (rights.queue, priority)),
-            rights.donors.clone(),
-            gauge.filter,
-            little,
-        );
+        let subject = (rights.reach(), gauge.filter, little);
         if let Some(at) = self.known.iter().position(|scout| scout.subject == subject) {
             return self.known.remove(at);
         }
         self.known.drain(..self.known.len().saturating_sub(Self::MOST_KEPT));
         let members = state.index.members(&state.store, gauge.filter, false);
         let costs = members.iter().filter_map(|&rank| {
-            Some(Reverse((clearing(state, rights, rank, &subject.3, &[])?.0, rank)))
+            Some(Reverse((clearing(state, rights, rank, &subject.2, &[])?.0, rank)))
         });
         Scout { nodes: costs.collect(), subject }
     }
@@ -84,7 +70,7 @@ impl Scouts {
         for scout in &mut self.known {
             let admitted = ranks
                 .iter()
-                .filter(|&&rank| state.index.admits(store, scout.subject.2, false, rank));
+                .filter(|&&rank| state.index.admits(store, scout.subject.1, false, rank));
             scout.nodes.extend(admitted.map(|&rank| Reverse((Cost::NOTHING, rank))));
         }
     }
@@ -141,7 +127,7 @@ impl Scouts {
         };
         sweep.state.settle();
         let cost = |rank| {
-            Some(Reverse((clearing(sweep.state, rights, rank, &scout.subject.3, &[])?.0, rank)))
+            Some(Reverse((clearing(sweep.state, rights, rank, &scout.subject.2, &[])?.0, rank)))
         };
         let fresh: Vec<_> = drawn.into_iter().filter_map(cost).collect();
         scout.nodes.extend(fresh);

@@ -23,6 +23,9 @@ pub(crate) struct Rights {
     pub(super) never_evicts: bool,
 }
 
+/// Whose pods some rights cover: those below a priority in one queue, and those of other queues.
+pub(super) type Reach = (Option<(QueueId, i32)>, Vec<QueueId>);
+
 /// Whether a bound pod may be evicted at all.
 #[inline(always)]
 pub(super) fn is_evictable(state: &State, id: PodId) -> bool {
@@ -75,6 +78,10 @@ impl Rights {
                 paths.into_iter().map(|q| (q, quota.branch(q).account.used(View::Later))).collect();
         }
         rights
+    }
+
+    pub(super) fn reach(&self) -> Reach {
+        (self.outranks.map(|priority| (self.queue, priority)), self.donors.clone())
     }
 
     pub(super) fn reach_anyone(&self) -> bool {

@@ -9,11 +9,12 @@ use std::collections::BTreeSet;
 use foldhash::HashSet;
 
 use super::ledger::Ledger;
+use super::ranked::Ranked;
 use super::sweep::Sweep;
-use super::units::{Unit, units_of};
+use super::units::Unit;
 use super::{Rights, Scouts};
 use crate::pack::Verdict;
-use crate::store::Presence;
+use crate::state::State;
 
 /// Up to so many units, every ban is tried.
 const SMALL: usize = 64;
@@ -23,57 +24,84 @@ const TINY: usize = 14;
 const ROUNDS: usize = 6;
 
 impl Scouts {
+    /// The units within a claimant's reach, brought up to date.
+    fn ranked(&mut self, state: &State, rights: &Rights) -> &Ranked {
+        /// Each list may be as large as the cluster.
+        const MOST_KEPT: usize = 8;
+        let reach = rights.reach();
+        let at = self.ranked.iter().position(|ranked| ranked.reach == reach).unwrap_or_else(|| {
+            self.ranked.drain(..self.ranked.len().saturating_sub(MOST_KEPT - 1));
+            self.ranked.push(Ranked::of(state, rights, &self.changed));
+            self.ranked.len().saturating_sub(1)
+        });
+        self.ranked[at].catch_up(state, rights, &self.changed);
+        &self.ranked[at]
+    }
+
     pub(super) fn anywhere(
         &mut self,
         sweep: &mut Sweep<'_>,
         rights: &Rights,
     ) -> Verdict<Vec<Unit>> {
-        let steps = sweep.state.config.search_steps;
-        if self.wasted > steps {
+        if self.wasted > sweep.state.config.search_steps {
             return Verdict::Unknown;
         }
-        let units = all_units(sweep, rights);
+        let mut ranked = self.ranked(sweep.state, rights).iter();
+        let mut units = Vec::new();
+        // The first few are nearly always enough, and then the rest are never read.
+        loop {
+            let more = units.len().saturating_mul(3).max(2 * SMALL);
+            let wanted = units.len().saturating_add(more);
+            units.extend(ranked.by_ref().filter(|unit| is_allowed(sweep, rights, unit)).take(more));
+            if units.len() < wanted {
+                break;
+            }
+            if let Some(found) = ban_and_retry(sweep, rights, &units, BTreeSet::new(), 1).found() {
+                return Verdict::Found(found.into_iter().cloned().collect());
+            }
+        }
+        drop(ranked);
         let mut verdict = ban_and_retry(sweep, rights, &units, BTreeSet::new(), usize::MAX);
-        if !verdict.is_found() && sweep.is_order_sensitive() {
+        if !verdict.is_found() {
             let leaned_on: BTreeSet<_> =
-                (0..units.len()).filter(|&at| sweep.is_leaned_on(&units[at])).collect();
+                (0..units.len()).filter(|&at| sweep.is_leaned_on(units[at])).collect();
             if !leaned_on.is_empty() {
                 verdict = spare_some(sweep, rights, &units, leaned_on);
             }
         }
-        if !verdict.is_found() && units.len() > SMALL {
-            self.wasted += sweep.effort + 32 * units.len() as u64;
+        let (verdict, count) =
+            (verdict.map(|found| found.into_iter().cloned().collect()), units.len());
+        if !verdict.is_found() && count > SMALL {
+            let effort = sweep.effort.saturating_add((count as u64).saturating_mul(32));
+            self.wasted = self.wasted.saturating_add(effort);
         }
         match verdict {
             Verdict::Impossible if sweep.any_unknown => Verdict::Unknown,
-            verdict => verdict.map(|found| found.into_iter().cloned().collect()),
+            verdict => verdict,
         }
+    }
+
+    /// In a small cluster, victims of which none is a whole gang, if there are such.
+    pub(super) fn surplus_only(
+        &mut self,
+        sweep: &mut Sweep<'_>,
+        rights: &Rights,
+    ) -> Option<Vec<Unit>> {
+        if sweep.state.store.pods.len() > 4 * SMALL {
+            return None;
+        }
+        let surplus = self.ranked(sweep.state, rights).iter().filter(|unit| !unit.cost.whole);
+        let units: Vec<_> = surplus.filter(|unit| is_allowed(sweep, rights, unit)).collect();
+        let verdict = ban_and_retry(sweep, rights, &units, BTreeSet::new(), 16 * ROUNDS);
+        // The next search reads the standing of the groups whose pods were put back.
+        sweep.state.settle();
+        Some(verdict.found()?.into_iter().cloned().collect())
     }
 }
 
-/// In a small cluster, victims of which none is a whole gang, if there are such.
-pub(super) fn surplus_only(sweep: &mut Sweep<'_>, rights: &Rights) -> Option<Vec<Unit>> {
-    let mut units =
-        (sweep.state.store.pods.len() <= 4 * SMALL).then(|| all_units(sweep, rights))?;
-    units.retain(|unit| !unit.cost.whole);
-    let verdict = ban_and_retry(sweep, rights, &units, BTreeSet::new(), 16 * ROUNDS);
-    // The next search reads the standing of the groups whose pods were put back.
-    sweep.state.settle();
-    let Verdict::Found(found) = verdict else { return None };
-    Some(found.into_iter().cloned().collect())
-}
-
-/// Every unit that could be taken alone, in order of preference.
-fn all_units(sweep: &Sweep<'_>, rights: &Rights) -> Vec<Unit> {
-    let (state, nothing_taken) = (&*sweep.state, Ledger::default());
-    let running =
-        state.store.groups.iter().filter(|(_, group)| group.standing.presence == Presence::Running);
-    let of_groups =
-        running.filter_map(|(group, _)| Some(units_of(state, group, rights.over(state, group)?)));
-    let mut units: Vec<_> =
-        of_groups.flatten().filter(|unit| nothing_taken.allows(state, rights, unit)).collect();
-    units.sort_by_key(|unit| (unit.cost, std::cmp::Reverse(&state.store.groups[unit.group].name)));
-    units
+/// Whether a unit could be taken alone.
+fn is_allowed(sweep: &Sweep<'_>, rights: &Rights, unit: &Unit) -> bool {
+    Ledger::default().allows(sweep.state, rights, unit)
 }
 
 /// A gang may need a victim to stay, so those that it leans on are spared: all, or in each
@@ -81,7 +109,7 @@ fn all_units(sweep: &Sweep<'_>, rights: &Rights) -> Vec<Unit> {
 fn spare_some<'u>(
     sweep: &mut Sweep<'_>,
     rights: &Rights,
-    units: &'u [Unit],
+    units: &[&'u Unit],
     leaned_on: BTreeSet<usize>,
 ) -> Verdict<Vec<&'u Unit>> {
     if leaned_on.len() > TINY || units.len() > SMALL {
@@ -107,12 +135,12 @@ fn spare_some<'u>(
 fn ban_and_retry<'u>(
     sweep: &mut Sweep<'_>,
     rights: &Rights,
-    units: &'u [Unit],
+    units: &[&'u Unit],
     banned: BTreeSet<usize>,
     most_rounds: usize,
 ) -> Verdict<Vec<&'u Unit>> {
     let is_small = units.len() <= SMALL;
-    let most_rounds = if is_small { most_rounds } else { ROUNDS };
+    let most_rounds = if is_small { most_rounds } else { most_rounds.min(ROUNDS) };
     let (mut bans, mut seen, mut rounds) = (vec![banned], HashSet::default(), 0);
     while let Some(banned) = bans.pop() {
         rounds += 1;
@@ -121,12 +149,12 @@ fn ban_and_retry<'u>(
             return Verdict::Unknown;
         }
         let open = || (0..units.len()).filter(|at| !banned.contains(at));
-        let Some(wanted) = shortest_prefix(sweep, open().map(|at| &units[at]).collect()) else {
+        let Some(wanted) = shortest_prefix(sweep, open().map(|at| units[at]).collect()) else {
             continue;
         };
         let wanted = sweep.keep_needed(wanted);
-        let (ledger, is_allowed) = Ledger::of(sweep.state, rights, &wanted);
-        if is_allowed {
+        let (ledger, are_allowed) = Ledger::of(sweep.state, rights, &wanted);
+        if are_allowed {
             return Verdict::Found(wanted);
         }
         wanted.iter().for_each(|unit| sweep.put_back(unit));
@@ -134,11 +162,11 @@ fn ban_and_retry<'u>(
             banned.iter().copied().chain(more).collect::<BTreeSet<_>>()
         };
         let each = open()
-            .filter(|&at| is_small && wanted.iter().any(|unit| std::ptr::eq(*unit, &units[at])));
+            .filter(|&at| is_small && wanted.iter().any(|unit| std::ptr::eq(*unit, units[at])));
         // The likeliest way out, which is tried first, keeps what was allowed and bans what then is
         // not.
         let likeliest =
-            with(&mut open().filter(|&at| !ledger.allows(sweep.state, rights, &units[at])));
+            with(&mut open().filter(|&at| !ledger.allows(sweep.state, rights, units[at])));
         let next = each.map(|at| with(&mut [at].into_iter())).chain([likeliest]);
         bans.extend(next.filter(|banned| seen.insert(banned.clone())));
     }

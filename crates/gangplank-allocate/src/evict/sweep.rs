@@ -53,11 +53,6 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    /// Whether taking a pod away could keep the gang out, as its affinity or spread might.
-    pub(super) fn is_order_sensitive(&self) -> bool {
-        self.request.can_be_opened(self.state)
-    }
-
     /// Whether one of the gang's affinities or spreads counts a pod of the unit.
     pub(super) fn is_leaned_on(&self, unit: &Unit) -> bool {
         let State { store, index, .. } = &*self.state;
@@ -129,7 +124,7 @@ impl<'a> Sweep<'a> {
         self.effort += 128 + 4 * u64::from(self.request.owed.total);
         let verdict = self.request.admit(self.state, &Outlook { ranking, ..self.outlook.clone() });
         self.any_unknown |= matches!(verdict, Verdict::Unknown);
-        if let Verdict::Found(admitted) = verdict { Some(admitted) } else { None }
+        verdict.found()
     }
 
     pub(super) fn fits(&mut self) -> bool {
@@ -156,7 +151,7 @@ impl<'a> Sweep<'a> {
             self.sift(&units, &mut needed);
             needed.reverse();
             // Sparing one victim can make another needless, if the gang leans on it.
-            let is_final = needed.len() == units.len() || !self.is_order_sensitive();
+            let is_final = needed.len() == units.len() || !self.request.can_be_opened(self.state);
             units = needed;
             if is_final {
                 return units;

@@ -52,7 +52,9 @@ ids! {
     WatchId;
     /// The slot of some sleeping groups that lack much the same.
     LaneId;
-    /// A node's position by name, valid until the nodes change.
+    /// The slot of one class of pods that the host's filters judge alike.
+VetoId;
+/// A node's position by name, valid until the nodes change.
     Rank;
 }
 

@@ -15,6 +15,7 @@ pub(crate) struct Layout {
     /// Whether any node has a taint that only discourages.
     pub has_soft_taints: bool,
     pub has_devices: bool,
+    pub has_cordons: bool,
     pub(super) sketcher: Sketcher,
     allocatable: Row,
     /// The nodes with each value of a label, for the keys that were asked for.
@@ -38,6 +39,7 @@ impl Layout {
             allocatable.add_rows(&slot.allocatable, 1);
             let Some(node) = &slot.node else { continue };
             layout.has_devices |= node.devices.is_some();
+            layout.has_cordons |= node.cordoned && node.ready;
             layout.has_soft_taints |= node.taints.iter().any(|t| t.effect == TaintEffect::Avoid);
         }
         let allocatable = allocatable.narrow();

@@ -13,6 +13,7 @@ mod room;
 mod rules;
 mod shortlist;
 mod sketch;
+mod vetoes;
 mod walk;
 mod worth;
 
@@ -23,6 +24,7 @@ pub(crate) use partition::Partition;
 pub(crate) use rules::{Avoided, Links, Rule, Side, Test, Watch};
 pub(crate) use shortlist::Need;
 pub(crate) use sketch::step;
+pub(crate) use vetoes::Classes;
 pub(crate) use walk::{Query, Walk};
 
 use crate::ids::NodeId;

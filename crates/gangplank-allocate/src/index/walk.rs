@@ -10,8 +10,9 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use super::pool::{Cursor, Pool};
+use super::vetoes::Vetoes;
 use super::{Area, Avoided, Index, step};
-use crate::ids::{Column, FilterId, Id, Rank, Row, Sum};
+use crate::ids::{Column, FilterId, Id, Rank, Row, Sum, VetoId};
 use crate::store::{Store, View};
 
 /// So few nodes are sorted faster than a pool is kept up.
@@ -29,15 +30,16 @@ pub(crate) struct Query<'a> {
     pub emptiest_first: bool,
     /// Nodes that the caller would refuse anyway, and that the walk may leave out.
     pub avoided: Option<Avoided>,
+    pub vetoed: Option<VetoId>,
 }
 
 /// What tells the pools of one filter apart.
-type PoolKey = (View, Column, Option<Avoided>);
+type PoolKey = (View, Column, Option<Avoided>, Option<VetoId>);
 
 impl Query<'_> {
     #[inline]
     fn pool_key(&self) -> PoolKey {
-        (self.view, self.column, self.avoided)
+        (self.view, self.column, self.avoided, self.vetoed)
     }
 
     /// Where a node with this step of free room comes in the walk; lower is earlier.
@@ -97,7 +99,9 @@ pub(super) struct Scopes {
     pools: Vec<(PoolKey, Pool)>,
     /// Free sums over the nodes of several filters, with the version of the room.
     sums: HashMap<SmallVec<[FilterId; 4]>, (usize, Sum)>,
-    weight: usize,
+    pub(super) vetoes: Vetoes,
+    /// Roughly the bytes that all of this holds.
+    pub(super) weight: usize,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -267,9 +271,12 @@ impl Index {
         }
         scope.pools.push((query.pool_key(), next));
         let is_taken = self.rules.taken(query.avoided, query.view);
+        let is_open = |rank: &Rank| !self.scopes.vetoes.refuse(query.vetoed, *rank);
         let pool = match members {
-            Some(members) => Pool::new(room, query.column, members.iter().copied(), is_taken),
-            None => Pool::new(room, query.column, self.layout.ranks(), is_taken),
+            Some(members) => {
+                Pool::new(room, query.column, members.iter().copied().filter(is_open), is_taken)
+            }
+            None => Pool::new(room, query.column, self.layout.ranks().filter(is_open), is_taken),
         };
         self.scopes.weight += pool.weight();
         self.scopes.pools.push((query.pool_key(), pool));
@@ -312,7 +319,7 @@ impl Index {
     }
 
     pub(super) fn audit_pools(&mut self, faults: &mut Vec<String>) {
-        let is_sound = |((view, _, avoided), pool): &mut (PoolKey, Pool)| {
+        let is_sound = |((view, _, avoided, _), pool): &mut (PoolKey, Pool)| {
             avoided.is_some_and(|avoided| !self.rules.still_watches(avoided))
                 || pool.is_sound(&self.rooms[*view as usize], self.rules.taken(*avoided, *view))
         };

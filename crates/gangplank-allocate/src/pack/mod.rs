@@ -26,6 +26,11 @@ impl<T> Verdict<T> {
         matches!(self, Self::Found(_))
     }
 
+    #[inline]
+    pub(crate) fn found(self) -> Option<T> {
+        if let Self::Found(found) = self { Some(found) } else { None }
+    }
+
     #[inline(always)]
     pub(crate) fn map<U>(self, convert: impl FnOnce(T) -> U) -> Verdict<U> {
         match self {

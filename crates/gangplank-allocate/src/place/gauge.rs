@@ -46,6 +46,7 @@ impl Gauge {
             column,
             emptiest_first: true,
             avoided: None,
+            vetoed: None,
         };
         let (mut walk, mut found) = (state.index.walk(&state.store, query), 0u32);
         while found < self.count {

@@ -35,8 +35,9 @@ impl Trial<'_> {
     fn place_from(&mut self, shape: usize, sample: Option<Sample>) -> bool {
         let best = self.best_merit(shape);
         let listed = self.shortlisted(shape);
+        let (walk, veto) = listed.is_none().then(|| self.walk_unrefused(shape)).unzip();
         let mut candidates = Candidates {
-            walk: listed.is_none().then(|| self.walk(shape)),
+            walk,
             frontier: Key { merit: best.unwrap_or_default(), order: 0 },
             is_ranked: best.is_some(),
             seen: listed
@@ -68,6 +69,12 @@ impl Trial<'_> {
                     if refusals == PATIENCE {
                         self.narrow(shape, rule, &mut candidates);
                     }
+                    continue;
+                }
+                (_, Some(Refusal::Hook(_))) => {
+                    veto.flatten()
+                        .into_iter()
+                        .for_each(|veto| self.state.index.count_refusal(veto));
                     continue;
                 }
                 _ => continue,
@@ -108,7 +115,7 @@ impl Trial<'_> {
         };
         let area = narrowed(self.shapes[shape].area.as_ref(), &few);
         let own = self.shapes[shape].area.replace(area);
-        (candidates.walk, candidates.frontier.order) = (Some(self.walk(shape)), 0);
+        (candidates.walk, candidates.frontier.order) = (Some(self.walk_unrefused(shape).0), 0);
         self.shapes[shape].area = own;
     }
 

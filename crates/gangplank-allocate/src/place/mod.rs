@@ -13,6 +13,7 @@ mod soonest;
 mod stranded;
 mod topology;
 mod trial;
+mod vetoes;
 
 use gangplank_model::{DeviceSet, Topology};
 pub(crate) use gauge::Gauge;

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::rules::Tests;
 use super::{Gang, Outlook, Ranking, Take, Takes};
 use crate::Placement;
-use crate::ids::{CohortId, Column, FilterId, Id, Rank, Row, WatchId, few};
+use crate::ids::{CohortId, Column, FilterId, Id, Rank, Row, VetoId, WatchId, few};
 use crate::index::{Area, Query, Spot, Walk};
 use crate::state::State;
 use crate::store::{DeviceRoom, View};
@@ -118,7 +118,15 @@ impl<'a> Trial<'a> {
     /// Starts a walk over the nodes that may fit a shape.
     #[inline]
     pub(super) fn walk(&mut self, shape: usize) -> Walk {
-        let mut query = self.shapes[shape].query(self.outlook, self.state.config.placement);
+        self.walk_without(shape, None)
+    }
+
+    /// The same, which may leave out the nodes of a veto.
+    #[inline]
+    pub(super) fn walk_without(&mut self, shape: usize, vetoed: Option<VetoId>) -> Walk {
+        let placing = &self.shapes[shape];
+        let mut query =
+            Query { vetoed, ..placing.query(self.outlook, self.state.config.placement) };
         if let Some(tests) = self.shapes[shape]
             .tests
             .as_ref()
@@ -266,6 +274,7 @@ impl Placing {
             column: self.column,
             emptiest_first: placement == Placement::Spread || outlook.room == View::Empty,
             avoided: None,
+            vetoed: None,
         }
     }
 }

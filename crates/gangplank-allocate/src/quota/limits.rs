@@ -14,6 +14,8 @@ pub(crate) struct Ask {
     /// The part of `amount` that no pod will take from a node.
     pub beyond_pods: Sum,
     pub presence: Presence,
+    /// Whether its pods may also use cordoned nodes, whose room is not counted as free.
+    pub enters_cordoned: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -112,8 +114,9 @@ impl Quota {
         let mut kept = Sum::default();
         for (column, wanted) in ask.amount.iter() {
             // Going up: what is idle for queues off the path, and what is idle for the asker.
-            let (mut others, mut own, mut on_path, mut short) = (0u128, 0, 0, 0);
-            let mut judge = |there_is: u128, others: u128, own: u128| {
+            let mut on_path = self.branch(ask.queue).idle_below[view as usize].get(column);
+            let (mut others, mut own, mut short) = (0u128, 0, 0);
+            let mut judge = |wanted: u128, there_is: u128, others: u128, own: u128| {
                 let usable = there_is.saturating_sub(others).max(own);
                 if wanted <= there_is {
                     short = wanted.saturating_sub(usable).max(short);
@@ -126,10 +129,12 @@ impl Quota {
                 own = on_path.saturating_sub(others).max(own);
                 if others > 0 {
                     let used = branch.account.used_of(view, column);
-                    judge(branch.most(column).saturating_sub(used), others, own);
+                    judge(wanted, branch.most(column).saturating_sub(used), others, own);
                 }
             }
-            judge(free.get(column), others, own);
+            // The nodes refuse what is more than is free, unless cordoned ones make up the rest.
+            let free = free.get(column);
+            judge(if ask.enters_cordoned { wanted.min(free) } else { wanted }, free, others, own);
             kept.set(column, short);
         }
         kept

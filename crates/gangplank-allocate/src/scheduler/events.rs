@@ -49,21 +49,12 @@ impl Scheduler {
 
     /// Adds or replaces a disruption budget.
     pub fn upsert_budget(&mut self, budget: &DisruptionBudget) {
-        let state = self.change();
-        let old = state.store.budgets.insert(budget.name.clone(), budget.clone());
-        state.news.any |= old.as_ref() != Some(budget);
-        if old.is_some_and(|old| old.allowed < budget.allowed) {
-            state.forget_refused_evictions();
-        }
+        self.change().upsert_budget(budget);
     }
 
     /// Removes a disruption budget.
     pub fn remove_budget(&mut self, name: &str) {
-        let state = self.change();
-        if state.store.budgets.remove(name).is_some() {
-            state.news.any = true;
-            state.forget_refused_evictions();
-        }
+        self.change().remove_budget(name);
     }
 
     /// Adds or changes a job. Unless it is [`watched`](Job::watched), the scheduler creates its

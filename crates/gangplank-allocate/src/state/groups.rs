@@ -155,6 +155,18 @@ impl State {
         }
     }
 
+    /// The same after a running group has only placed more pods, without reading all its others.
+    pub(crate) fn settle_growth(&mut self, id: GroupId, pods: u32, has_waiting_pods: bool) {
+        let is_simple = self.news.unsettled == [id] && !self.holds_back(id);
+        let group = &mut self.store.groups[id];
+        if is_simple && group.standing.presence == Presence::Running {
+            group.standing.surplus = group.standing.surplus.saturating_add(pods);
+            (group.standing.has_waiting_pods, group.unsettled) = (has_waiting_pods, false);
+            self.news.unsettled.clear();
+        }
+        self.settle();
+    }
+
     fn post_uncovered(&mut self, id: GroupId, enters: bool) {
         if let Some(uncovered) = self.uncovered.get(&id) {
             self.quota.post_uncovered(self.store.groups[id].queue, uncovered, enters);

@@ -4,6 +4,7 @@
 //! and trials alike.
 
 mod audit;
+mod budgets;
 mod groups;
 mod hooks;
 mod nodes;

@@ -31,18 +31,6 @@ impl State {
         }
     }
 
-    /// Counts an eviction against the pod's disruption budgets, or takes that back.
-    pub(crate) fn spend_budgets(&mut self, pod: PodId, spends: bool) {
-        let names: Vec<_> =
-            self.store.budgets_over(pod).map(|budget| budget.name.clone()).collect();
-        for name in names {
-            let budget = self.store.budgets.get_mut(&name);
-            budget.into_iter().for_each(|b| {
-                b.allowed = b.allowed.saturating_add_signed(if spends { -1 } else { 1 })
-            });
-        }
-    }
-
     /// Makes a group's nominated pods pending, and returns where they were.
     pub(crate) fn lift_nominations(&mut self, group: GroupId) -> Vec<(PodId, NodeId, Binding)> {
         let pods = self.store.pods_of(group, |status| status == Status::Nominated);

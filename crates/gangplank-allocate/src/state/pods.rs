@@ -100,6 +100,7 @@ impl State {
             just_bound: false,
             is_owned: false,
             is_orphaned: false,
+            has_spent_budgets: false,
         });
         if is_new {
             self.join(id, pod);
@@ -175,6 +176,8 @@ impl State {
         }
         self.move_pods(&[pod], status, node);
         self.quota.demand_changed();
+        // Only an eviction that is still awaited can be taken back.
+        self.store.pods[pod].has_spent_budgets &= status == Status::Leaving;
         if status == Status::Leaving || (old_status.is_bound() && !status.is_active()) {
             self.timers.restart(pod, status == Status::Leaving);
         } else if old_status.is_terminating() {

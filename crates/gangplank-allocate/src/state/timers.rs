@@ -85,13 +85,6 @@ impl State {
         });
     }
 
-    /// A budget has eased, so an eviction that it may have refused is worth another try.
-    pub(crate) fn forget_refused_evictions(&mut self) {
-        let timed = self.timers.pods.keys().copied();
-        let spared: Vec<_> = timed.filter(|&pod| self.store.pods[pod].status.is_active()).collect();
-        spared.into_iter().for_each(|pod| self.timers.restart(pod, false));
-    }
-
     /// Starts the clocks of the pods that a cycle evicted. None runs out in that cycle.
     pub(crate) fn start_timers(&mut self, now: Time) {
         while let Some(&(None, pod)) = self.timers.order.first() {

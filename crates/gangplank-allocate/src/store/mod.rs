@@ -18,7 +18,7 @@ pub(crate) use devices::DeviceRoom;
 pub(crate) use group::{Details, Group, JobDetails, Kind, Presence, Standing};
 pub(crate) use node::{Held, NodeSlot, View};
 pub(crate) use pod::{Cohort, Counts, Lane, PodSlot, Status, pod_request};
-pub(crate) use roster::{Owed, Roster};
+pub(crate) use roster::{Owed, Roster, Seat};
 
 use crate::Binding;
 use crate::ids::{CohortId, Columns, GroupId, HasName, Named, NodeId, PodId, QueueId, Slots, Sum};
@@ -101,6 +101,22 @@ impl Store {
         sum
     }
 
+    /// What a group's active pods take from the cluster as it would be without other groups. On a
+    /// node that other schedulers have overcommitted, that is less than they ask for.
+    pub(crate) fn room_taken_alone(&self, group: GroupId) -> Sum {
+        let mut by_node = BTreeMap::<NodeId, Sum>::new();
+        for pod in self.pods_of(group, Status::is_active) {
+            let Some(node) = self.pods[pod].node else { continue };
+            by_node.entry(node).or_default().add_rows(&self.cohort_of(pod).request, 1);
+        }
+        let mut taken = Sum::default();
+        for (node, mut asked) in by_node {
+            asked.lower_to(&self.nodes[node].free(View::Empty).wide());
+            taken.add(&asked);
+        }
+        taken
+    }
+
     /// Sorts pods of one group by task, then as a task's pods are taken.
     pub(crate) fn sort_pods(&self, pods: &mut [PodId]) {
         pods.sort_by_key(|&pod| (&self.cohort_of(pod).task, self.pods[pod].order()));
@@ -136,11 +152,13 @@ impl Store {
 
     /// The disruption budgets that evicting a pod would spend.
     pub(crate) fn budgets_over(&self, pod: PodId) -> impl Iterator<Item = &DisruptionBudget> {
-        let (name, spec) = (&self.pods[pod].name, &self.cohort_of(pod).spec);
         self.budgets.values().filter(move |budget| {
-            budget.namespace == spec.namespace
-                && budget.selector.matches(&spec.labels)
-                && !budget.disrupted.contains(name)
+            self.covers(budget, pod) && !budget.disrupted.contains(&self.pods[pod].name)
         })
+    }
+
+    pub(crate) fn covers(&self, budget: &DisruptionBudget, pod: PodId) -> bool {
+        let spec = &self.cohort_of(pod).spec;
+        budget.namespace == spec.namespace && budget.selector.matches(&spec.labels)
     }
 }

@@ -97,6 +97,8 @@ pub(crate) struct PodSlot {
     pub is_owned: bool,
     /// Whether it failed only because its node was removed, which the host may yet take back.
     pub is_orphaned: bool,
+    /// Whether its eviction was taken off budgets that the host has not replaced since.
+    pub has_spent_budgets: bool,
 }
 
 impl PodSlot {

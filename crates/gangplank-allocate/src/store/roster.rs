@@ -70,13 +70,13 @@ impl Roster {
     #[inline]
     pub(crate) fn of(store: &Store, group: GroupId) -> Self {
         let mut roster = Self::default();
-        roster.read(store, group);
+        roster.read(store, group, &store.groups[group].cohorts);
         roster
     }
 
-    /// Makes it the roster of a group. It is large, so that costs less than a new one.
+    /// Makes it the roster of these cohorts of a group. It is large, so that costs less than a new one.
     #[inline]
-    pub(crate) fn read(&mut self, store: &Store, group: GroupId) {
+    pub(crate) fn read(&mut self, store: &Store, group: GroupId, cohorts: &[CohortId]) {
         let group = &store.groups[group];
         self.seats.clear();
         self.tasks.clear();
@@ -84,7 +84,7 @@ impl Roster {
         self.policies.clear();
         self.parts.clear();
         let seat = |&cohort: &CohortId| Seat { cohort, task: 0, part: None };
-        append(&mut self.seats, group.cohorts.iter().map(seat));
+        append(&mut self.seats, cohorts.iter().map(seat));
         let source = match (group.job(), group.details.as_deref()) {
             (Some(job), _) => self.read_job(store, job),
             (None, details) => self.read_pod_group(store, details),
