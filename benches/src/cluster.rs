@@ -87,7 +87,14 @@ impl Cluster {
     /// If it refuses one.
     pub fn load(&self) -> Result<Scheduler, Error> {
         let [nodes, groups, pods] = [self.nodes.len(), self.groups.len(), self.pods.len()];
-        let mut scheduler = Scheduler::with_capacity(self.config.clone(), nodes, groups, pods);
+        self.load_into(Scheduler::with_capacity(self.config.clone(), nodes, groups, pods))
+    }
+
+    /// Tells a scheduler of every object.
+    ///
+    /// # Errors
+    /// If it refuses one.
+    pub fn load_into(&self, mut scheduler: Scheduler) -> Result<Scheduler, Error> {
         if self.filtered {
             scheduler.add_filter(Maintenance);
         }

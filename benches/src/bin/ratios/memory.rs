@@ -1,8 +1,9 @@
 //! Rows that count the heap. Bytes are as requested, without the allocator's own overhead.
 
 use anyhow::Result;
-use gangplank_benches::Cluster;
+use gangplank::Scheduler;
 use gangplank_benches::workload::census;
+use gangplank_benches::{Cluster, NOW};
 
 use crate::heap::measured;
 use crate::table::Target::AtMost;
@@ -10,7 +11,14 @@ use crate::table::{SIZES, Table};
 
 /// The bytes that a scheduler keeps alive after a cold cycle, once its inputs and plan are dropped.
 pub(crate) fn held(build: impl FnOnce() -> Cluster) -> Result<f64> {
-    let (scheduler, heap) = measured(|| build().cold_cycle().map(|cold| cold.scheduler));
+    let (scheduler, heap) = measured(|| {
+        let cluster = build();
+        // It is not told how many objects will come, so its tables have their usual slack.
+        cluster.load_into(Scheduler::new(cluster.config.clone())).map(|mut scheduler| {
+            drop((scheduler.cycle(NOW), scheduler.waiting()));
+            scheduler
+        })
+    });
     scheduler?;
     Ok(heap.bytes)
 }

@@ -24,7 +24,7 @@ pub(crate) enum Lack {
     /// since.
     Room(CohortId, u32),
     /// So much quota.
-    Quota(Sum),
+    Quota(Box<Row>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -51,11 +51,11 @@ struct Lane {
     woken: usize,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 struct Sleeper {
     birth: Time,
     group: GroupId,
-    room: Option<(CohortId, u32)>,
+    lack: Lack,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -92,24 +92,28 @@ impl Lane {
             bearer,
         })
     }
+}
 
-    fn has_quota(&self, state: &mut State) -> bool {
-        let (queue, amount, view) = (self.class.queue, self.each.wide(), state.roomiest_view());
-        let mut allowed = true;
-        object(
-            state,
-            &Ask {
-                queue,
-                amount,
-                beyond_pods: Sum::default(),
-                presence: Presence::Absent,
-                enters_cordoned: false,
-            },
-            view,
-            |_| allowed = false,
-        );
-        allowed
-    }
+/// The most of each resource that is free on one of these nodes, if a filter admits any.
+fn most_free(state: &mut State, filter: FilterId, nodes: &[Rank]) -> Option<Row> {
+    let view = state.roomiest_view();
+    let State { store, index, .. } = state;
+    index.room(store, view);
+    let admitted = nodes.iter().filter(|&&rank| index.admits(store, filter, false, rank));
+    admitted.map(|rank| index.known_room(view).free[rank.index()].clone()).reduce(
+        |mut most, free| {
+            most.raise_to(&free);
+            most
+        },
+    )
+}
+
+fn has_quota(state: &mut State, queue: QueueId, amount: &Row) -> bool {
+    let (presence, beyond_pods) = (Presence::Absent, Sum::default());
+    let ask = Ask { queue, amount: amount.wide(), beyond_pods, presence, enters_cordoned: false };
+    let mut allowed = true;
+    object(state, &ask, state.roomiest_view(), |_| allowed = false);
+    allowed
 }
 
 impl Lanes {
@@ -120,14 +124,12 @@ impl Lanes {
 
     pub(super) fn insert(&mut self, state: &State, id: GroupId, lack: Lack) {
         let (store, group) = (&state.store, &state.store.groups[id]);
-        let (each, room) = match lack {
-            Lack::Room(cohort, count) => {
-                (store.cohorts[cohort].request.clone(), Some((cohort, count)))
-            }
-            Lack::Quota(amount) => (amount.narrow(), None),
+        let (each, room) = match &lack {
+            &Lack::Room(cohort, count) => (&store.cohorts[cohort].request, Some((cohort, count))),
+            Lack::Quota(amount) => (&**amount, None),
         };
         let (column, count) =
-            (state.index.layout.scarcest(store, &each).0, room.map_or(1, |room| room.1));
+            (state.index.layout.scarcest(store, each).0, room.map_or(1, |room| room.1));
         let class = Class {
             queue: group.queue,
             priority: group.standing.priority,
@@ -148,11 +150,11 @@ impl Lanes {
         };
         let lane_id = *self.ids.entry(class).or_insert_with(|| self.lanes.insert(new()));
         let lane = &mut self.lanes[lane_id];
-        lane.each.lower_to(&each);
+        lane.each.lower_to(each);
         lane.count = lane.count.min(count);
         lane.run_time = lane.run_time.into_iter().chain(group.run_time()).min();
         let (birth, position) = (group.birth(), lane.position(store, group.birth(), id));
-        lane.sleepers.insert(position, Sleeper { birth, group: id, room });
+        lane.sleepers.insert(position, Sleeper { birth, group: id, lack });
         lane.woken += usize::from(position <= lane.woken);
         self.beds.resize(store.groups.bound().max(self.beds.len()), None);
         self.beds[id.index()] = Some((lane_id, birth));
@@ -198,10 +200,17 @@ impl Lanes {
     pub(super) fn wake(&mut self, state: &mut State, mut line_up: impl FnMut(&State, GroupId)) {
         let ranks = state.news.freed.iter().filter_map(|&node| state.store.nodes.get(node)?.rank);
         self.freed = (state.news.freed.len() <= News::MOST_FREED).then(|| ranks.collect());
-        let nothing_freed = self.freed.as_ref().is_some_and(SmallVec::is_empty);
         self.lanes.values_mut().for_each(|lane| lane.woken = 0);
-        for lane in self.lanes.values().filter(|lane| !nothing_freed || lane.class.filter.is_none())
-        {
+        // One comparison with the most that a freed node has rules out nearly every lane.
+        let mut most_freed = HashMap::<FilterId, Option<Row>>::default();
+        for lane in self.lanes.values() {
+            if let (Some(filter), Some(freed)) = (lane.class.filter, &self.freed) {
+                let most =
+                    most_freed.entry(filter).or_insert_with(|| most_free(state, filter, freed));
+                if !most.as_ref().is_some_and(|most| most.covers(&lane.each)) {
+                    continue;
+                }
+            }
             if lane.gauge(state).is_none_or(|gauge| self.fits_freed(state, &gauge)) {
                 line_up(state, lane.sleepers[0].group);
             }
@@ -221,20 +230,22 @@ impl Lanes {
         let lane = &self.lanes[id];
         let is_open = match lane.gauge(state) {
             Some(gauge) => self.has_room(state, &gauge),
-            None => lane.has_quota(state),
+            None => has_quota(state, lane.class.queue, &lane.each),
         };
         if !is_open {
             return false;
         }
-        // Room only shrinks in a pass, so those that lack it now can be passed over ahead of their
+        // Room and quota only shrink in a pass, so those that lack them now can be passed over ahead of their
         // turn.
-        let has_room = |at: &usize| {
-            let Sleeper { group, room, .. } = lane.sleepers[*at];
-            room.is_none_or(|(cohort, count)| {
+        let may_start = |at: &usize| match lane.sleepers[*at] {
+            Sleeper { group, lack: Lack::Room(cohort, count), .. } => {
                 self.has_room(state, &Gauge::new(state, cohort, count, state.bearer(group)))
-            })
+            }
+            Sleeper { lack: Lack::Quota(ref amount), .. } => {
+                has_quota(state, lane.class.queue, amount)
+            }
         };
-        let (own, Some(next)) = (lane.woken, (lane.woken..lane.sleepers.len()).find(has_room))
+        let (own, Some(next)) = (lane.woken, (lane.woken..lane.sleepers.len()).find(may_start))
         else {
             return false;
         };

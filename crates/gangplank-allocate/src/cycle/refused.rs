@@ -18,18 +18,19 @@ impl Cycle<'_> {
         let preferred =
             request.preferred.as_ref().filter(|_| is_simple && !self.state.config.evicts())?;
         let (view, bearer) = (self.state.roomiest_view(), self.state.bearer(request.group));
-        if !request.is_within_quota(self.state, preferred, &Outlook::of(view, bearer)) {
-            return Some(Lack::Quota(request.ask(self.state, preferred, view).amount));
-        }
-        if let ([offer], true) =
-            (&request.offers[..], request.is_plain(self.state) && request.roster.parts.is_empty())
+        let has_quota = request.is_within_quota(self.state, preferred, &Outlook::of(view, bearer));
+        if let ([offer], []) = (&request.offers[..], &request.roster.parts[..])
+            && has_quota
+            && request.is_plain(self.state)
         {
             return Some(Lack::Room(offer.cohorts[0], preferred[0]));
         }
-        request.gang(self.state, preferred).0.shapes.iter().find_map(|shape| {
-            let gauge = Gauge::new(self.state, shape.cohort, shape.count, bearer);
-            (gauge.total(self.state, view) < shape.count)
-                .then_some(Lack::Room(shape.cohort, shape.count))
+        // Of several lacks, room for the scarcest shape tends to last longest.
+        let shapes = request.gang(self.state, preferred).0.shapes;
+        let room = Gauge::scarcest_short(self.state, &shapes, view, bearer);
+        room.map(|(shape, _)| Lack::Room(shape.cohort, shape.count)).or_else(|| {
+            let amount = || request.ask(self.state, preferred, view).amount.narrow();
+            (!has_quota).then(|| Lack::Quota(amount().into()))
         })
     }
 }

@@ -32,15 +32,9 @@ impl<'a> Sweep<'a> {
         let fixed = request.preferred.as_ref().filter(|_| !request.has_alternatives());
         let shapes =
             fixed.map(|preferred| request.gang(state, preferred).0.shapes).unwrap_or_default();
-        let gauges =
-            shapes.iter().map(|shape| Gauge::new(state, shape.cohort, shape.count, outlook.bearer));
-        let mut gauges: Vec<_> = gauges.collect();
-        gauges.sort_by_key(|gauge| {
-            std::cmp::Reverse(state.index.layout.scarcest(&state.store, &gauge.each).1)
-        });
-        let meter = gauges.into_iter().find_map(|gauge| {
-            let fitting = gauge.total(state, View::Later);
-            (fitting < gauge.count).then_some((gauge, fitting.into()))
+        let short = Gauge::scarcest_short(state, &shapes, View::Later, outlook.bearer);
+        let meter = short.map(|(shape, fitting)| {
+            (Gauge::new(state, shape.cohort, shape.count, outlook.bearer), fitting.into())
         });
         Self {
             state,

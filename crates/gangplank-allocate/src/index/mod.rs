@@ -11,6 +11,7 @@ mod partition;
 mod pool;
 mod room;
 mod rules;
+mod scopes;
 mod shortlist;
 mod sketch;
 mod vetoes;
@@ -39,7 +40,7 @@ pub(crate) struct Index {
     pub overlay: overlay::Overlay,
     pub shortlists: shortlist::Shortlists,
     rooms: [room::Room; View::ALL.len()],
-    scopes: walk::Scopes,
+    scopes: scopes::Scopes,
     networks: network::Networks,
 }
 

@@ -1,9 +1,14 @@
 //! A quick upper bound on how many pods of one size fit, by room alone.
 
-use crate::ids::{CohortId, FilterId, Id, Rank, Row};
+use std::cmp::Reverse;
+
+use smallvec::SmallVec;
+
+use super::Shape;
+use crate::ids::{CohortId, FilterId, Id, Rank, Row, few};
 use crate::index::Query;
 use crate::state::{Bearer, State};
-use crate::store::View;
+use crate::store::{DeviceRoom, View};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Gauge {
@@ -21,6 +26,26 @@ impl Gauge {
         Self { filter: cohort.filter, each: cohort.request.clone(), count, bearer }
     }
 
+    /// The scarcest shape that lacks room, and how many of it fit.
+    pub(crate) fn scarcest_short<'a>(
+        state: &mut State,
+        shapes: &'a [Shape],
+        view: View,
+        bearer: Option<Bearer>,
+    ) -> Option<(&'a Shape, u32)> {
+        let mut shapes: SmallVec<[_; 4]> = few(shapes);
+        if shapes.len() > 1 {
+            let State { store, index, .. } = &*state;
+            shapes.sort_by_key(|shape| {
+                Reverse(index.layout.scarcest(store, &store.cohorts[shape.cohort].request).1)
+            });
+        }
+        shapes.iter().find_map(|&shape| {
+            let fitting = Self::new(state, shape.cohort, shape.count, bearer).total(state, view);
+            (fitting < shape.count).then_some((shape, fitting))
+        })
+    }
+
     /// How many fit on a node, whether or not the filter admits it.
     #[inline]
     pub(crate) fn on(&self, state: &mut State, view: View, rank: Rank) -> u32 {
@@ -28,9 +53,7 @@ impl Gauge {
             return 0;
         }
         let room = state.index.room(&state.store, view);
-        let devices = room.devices.get(rank.index()).filter(|devices| !devices.free.is_empty());
-        let on_devices = devices.map_or(u32::MAX, |d| d.how_many(self.each.get(d.column)));
-        room.free[rank.index()].how_many(&self.each, self.count).min(on_devices)
+        how_many(&room.free[rank.index()], room.devices.get(rank.index()), &self.each, self.count)
     }
 
     /// How many fit on all the nodes that the filter admits.
@@ -55,4 +78,12 @@ impl Gauge {
         }
         found.min(self.count)
     }
+}
+
+/// How many pods fit in a node's room and on its devices, up to `most`.
+#[inline]
+pub(super) fn how_many(free: &Row, devices: Option<&DeviceRoom>, each: &Row, most: u32) -> u32 {
+    let devices = devices.filter(|devices| !devices.free.is_empty());
+    let on_devices = devices.map_or(u32::MAX, |devices| devices.how_many(each.get(devices.column)));
+    free.how_many(each, most).min(on_devices)
 }

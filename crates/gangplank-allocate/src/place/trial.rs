@@ -5,6 +5,7 @@
 use gangplank_model::DeviceSet;
 use smallvec::SmallVec;
 
+use super::gauge::how_many;
 use super::rules::Tests;
 use super::{Gang, Outlook, Ranking, Take, Takes};
 use crate::Placement;
@@ -179,10 +180,7 @@ impl<'a> Trial<'a> {
     #[inline]
     pub(crate) fn room_for(&self, shape: usize, rank: Rank, most: u32) -> u32 {
         let request = &self.shapes[shape].request;
-        self.read(rank, |free, devices| {
-            let on_devices = devices.map(|devices| devices.how_many(request.get(devices.column)));
-            free.how_many(request, most).min(on_devices.unwrap_or(u32::MAX))
-        })
+        self.read(rank, |free, devices| how_many(free, devices, request, most))
     }
 
     /// How many pods of a shape there is room for on all its nodes, up to `most`. Rules play no
