@@ -75,6 +75,11 @@ impl Pool {
         labels
     }
 
+    /// Frees the tables that only reading needs.
+    pub(crate) fn end_reading(&mut self) {
+        (self.names, self.labels, self.node_rules) = Default::default();
+    }
+
     /// How many things it keeps alive.
     #[cfg(feature = "k8s-openapi")]
     pub(crate) fn len(&self) -> usize {

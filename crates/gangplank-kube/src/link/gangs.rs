@@ -87,8 +87,9 @@ impl<'a> Gangs<'a> {
         pool: &'a mut Pool,
         report: &'a mut Report,
     ) -> Self {
-        let (taken, dropped, jobs, made, lone, prefixes, future_pods, pods, tallies, left) =
+        let (taken, dropped, jobs, made, lone, prefixes, future_pods, pods, left) =
             Default::default();
+        let tallies = HashMap::with_capacity(groups.len());
         Self {
             catalog,
             pool,

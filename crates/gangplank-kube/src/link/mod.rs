@@ -23,6 +23,7 @@ pub(crate) use minimums::minimums;
 use report::{Copies, Purpose, Report};
 
 pub(crate) fn link(objects: Objects, mut pool: Pool, purpose: Purpose) -> Cluster {
+    pool.end_reading();
     let empty = objects.is_empty();
     let mut report = Report::new(purpose, objects.strangers);
     if empty && purpose == Purpose::Validate {
