@@ -5,7 +5,8 @@ use std::time::Duration;
 use gangplank_model::{Name, PodGroup, PodPhase};
 use hashbrown::{HashMap, HashSet};
 
-use super::gangs::{Gangs, block, future_pod, named_after};
+use super::future::{future_pod, named_after};
+use super::gangs::{Gangs, block};
 use super::report::Settled;
 use crate::object::{BatchJob, Membership, Owner, PodObject};
 

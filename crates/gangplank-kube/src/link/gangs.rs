@@ -1,23 +1,18 @@
 //! Puts every pod in its group, and gives each group what only its pods can tell.
 
 use std::mem;
-use std::sync::Arc;
-use std::time::Duration;
 
-use gangplank_model::{Blocker, Job, Name, Pod, PodGroup, PodPhase, PodSpec, Terms, Time};
+use gangplank_model::{Blocker, Job, Name, Pod, PodGroup, Terms};
 use gangplank_resource::Resources;
 use gangplank_validate::check_members;
 use hashbrown::{HashMap, HashSet};
 
 use super::catalog::Catalog;
 use super::report::{Purpose, Report, Settled};
-use crate::object::{GroupObject, Membership, Origin, PodObject, Template};
+use super::tally::Tally;
+use crate::object::{GroupObject, Membership, Origin, PodObject};
 use crate::pool::Pool;
 use crate::{Cluster, Diagnostic, Severity};
-
-/// The most pods that all the Jobs of an input may have yet to create. One that is in no
-/// group counts as ten.
-pub const MAX_FUTURE_PODS: u64 = 2_000_000;
 
 pub(super) struct Gangs<'a> {
     pub(super) catalog: &'a Catalog,
@@ -35,49 +30,12 @@ pub(super) struct Gangs<'a> {
     /// The position in `made` of each lone pod's group, and in `pods` of the pod.
     lone: Vec<[usize; 2]>,
     /// What each future pod's name begins with.
-    prefixes: HashSet<String>,
-    future_pods: u64,
+    pub(super) prefixes: HashSet<String>,
+    pub(super) future_pods: u64,
     pods: Vec<Pod>,
     tallies: HashMap<Name, Tally>,
     /// How many pending pods are other schedulers', and the first by name.
     left: Option<(u64, Name)>,
-}
-
-/// What a group's pods say about it.
-#[derive(Default)]
-struct Tally {
-    members: u32,
-    /// Why a member was set aside.
-    spoiled: Option<Name>,
-    longest_deadline: Option<Duration>,
-    lacks_deadline: bool,
-    starts: Option<[Time; 2]>,
-}
-
-impl Tally {
-    fn count(&mut self, object: &PodObject) {
-        self.members = self.members.saturating_add((object.pod.phase != PodPhase::Failed).into());
-        if !object.has_ended() {
-            self.longest_deadline = self.longest_deadline.max(object.deadline);
-            self.lacks_deadline |= object.deadline.is_none();
-        }
-        if let Some(time) = object.started.filter(|_| !object.has_ended()) {
-            let [first, last] = self.starts.unwrap_or([time; 2]);
-            self.starts = Some([first.min(time), last.max(time)]);
-        }
-    }
-
-    /// An estimate counts from the first pod's start, and deadlines from the last one's.
-    fn apply(&self, terms: &mut Terms, in_one_stage: bool) {
-        let deadline = self.longest_deadline.filter(|_| in_one_stage && !self.lacks_deadline);
-        let by_deadline =
-            deadline.is_some() && terms.run_time.is_none_or(|time| Some(time) > deadline);
-        terms.started =
-            self.starts.map(|starts| starts[usize::from(by_deadline)]).or(terms.started);
-        if by_deadline {
-            terms.run_time = deadline;
-        }
-    }
 }
 
 impl<'a> Gangs<'a> {
@@ -118,40 +76,6 @@ impl<'a> Gangs<'a> {
     pub(super) fn declared(&self, name: &str) -> Option<&Settled<GroupObject>> {
         let at = self.groups.binary_search_by(|group| group.origin.name.as_str().cmp(name)).ok()?;
         self.groups.get(at)
-    }
-
-    /// Sets names aside for a Job's future pods, given as prefixes and counts, or gives the error
-    /// that sets the Job aside.
-    pub(super) fn reserve<'p>(
-        &mut self,
-        job: &Origin,
-        batches: impl Iterator<Item = (&'p str, u32)> + Clone,
-    ) -> Result<(), Name> {
-        let batches = batches.filter(|&(_, count)| count > 0);
-        if let Some((prefix, _)) =
-            batches.clone().find(|&(prefix, _)| self.prefixes.contains(prefix))
-        {
-            return Err(self.name_taken(job, &format!("{prefix}0")));
-        }
-        let counts = batches.clone().map(|(_, count)| u64::from(count));
-        let total = counts.fold(self.future_pods, u64::saturating_add);
-        if total > MAX_FUTURE_PODS {
-            let message = format!(
-                "with it, Jobs pass the limit of {MAX_FUTURE_PODS} pods to create, \
-                 of which one in no group counts as ten"
-            );
-            let error = job.diagnostic(Severity::Error, "LimitExceeded", "spec", message);
-            return Err(self.report.refuse(error.with_fix("ask for fewer pods")));
-        }
-        self.future_pods = total;
-        self.prefixes.extend(batches.map(|(prefix, _)| prefix.into()));
-        Ok(())
-    }
-
-    pub(super) fn name_taken(&mut self, job: &Origin, pod: &str) -> Name {
-        let message = format!("its pod {} would have the name of another group's", Name::from(pod));
-        let error = job.diagnostic(Severity::Error, "NameTaken", "metadata.name", message);
-        self.report.refuse(error.with_fix("rename one of them"))
     }
 
     pub(super) fn leave_to_others(&mut self, name: &Name, pods: u64) {
@@ -273,41 +197,6 @@ pub(super) fn members_of<'a>(
         }
     }
     members
-}
-
-/// A pod that a controller has yet to create, with a spec that is already complete.
-pub(super) fn future_pod(
-    name: Name,
-    index: u32,
-    spec: Arc<PodSpec>,
-    template: &Template,
-    membership: Membership,
-) -> PodObject {
-    let pod = Pod::new(name, spec).index(index).phase(template.phase());
-    PodObject {
-        pod,
-        open: Default::default(),
-        membership,
-        owner: None,
-        started: None,
-        deadline: template.deadline,
-    }
-}
-
-/// The positions and indexes of the pods whose names are `prefix` and an index.
-pub(super) fn named_after(prefix: &str, pods: &[Settled<PodObject>]) -> Vec<(usize, u32)> {
-    let bound = |digit: &str| {
-        pods.partition_point(|pod| match pod.origin.name.strip_prefix(prefix) {
-            Some(rest) => rest < digit,
-            None => *pod.origin.name < *prefix,
-        })
-    };
-    let index = |at: usize| {
-        let digits = pods[at].origin.name.strip_prefix(prefix)?;
-        Some((at, digits.parse().ok().filter(|_| digits == "0" || !digits.starts_with('0'))?))
-    };
-    // The colon follows the digits in ASCII.
-    (bound("0")..bound(":")).filter_map(index).collect()
 }
 
 /// A name for the group of a lone pod that no PodGroup or Job can have.

@@ -4,9 +4,11 @@
 
 mod batch;
 pub(crate) mod catalog;
+mod future;
 pub(crate) mod gangs;
 mod minimums;
 pub(crate) mod report;
+mod tally;
 pub(crate) mod trees;
 mod volcano;
 
@@ -17,8 +19,8 @@ use crate::object::{Objects, PodObject};
 use crate::pool::Pool;
 use crate::{Cluster, Diagnostic, Severity};
 use catalog::Catalog;
+pub use future::MAX_FUTURE_PODS;
 use gangs::Gangs;
-pub use gangs::MAX_FUTURE_PODS;
 pub(crate) use minimums::minimums;
 use report::{Copies, Purpose, Report};
 

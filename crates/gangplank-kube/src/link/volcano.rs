@@ -6,7 +6,8 @@ use gangplank_model::{Job, Name, PodGroup, PodSpec, Task, Time};
 use gangplank_validate::PARTITION_LABEL;
 use hashbrown::{HashMap, HashSet};
 
-use super::gangs::{Gangs, block, future_pod, named_after};
+use super::future::{future_pod, named_after};
+use super::gangs::{Gangs, block};
 use super::report::{Purpose, Settled};
 use crate::object::{Membership, Origin, Owner, PodObject, Template, VolcanoJob};
 
