@@ -1,4 +1,4 @@
-//! Rows that time `gangplank plan` as a whole process, against parsing its input alone.
+//! Rows that time `gangplank plan` as a whole process, against one that only parses its input.
 //!
 //! They need GNU `time`, which reports the peak memory.
 
@@ -10,7 +10,6 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use gangplank_benches::manifest;
 use gangplank_benches::workload::{BACKLOG, MIXED, UNIFORM, UNIQUE};
-use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use crate::table::Target::AtMost;
@@ -34,14 +33,16 @@ fn measure(table: &mut Table, row: &str, format: &str, list: impl Fn() -> Value)
     if !table.wants(row) {
         return Ok(());
     }
-    let (binary, folder) = (build_command()?, tempfile::tempdir()?);
+    let command = build("gangplank-cli", "gangplank")?;
+    let yardstick = build("gangplank-benches", "parse")?;
+    let folder = tempfile::tempdir()?;
     let file = folder.path().join("cluster").with_extension(format);
     let bytes = write(&list(), &file)?;
     let mut peak = 0.0;
     let [parser, process] = table.fastest(|| {
-        let (result, time) = by_the_clock(|| run(&binary, &file));
-        peak = result?;
-        Ok([parse(&file)?, time])
+        let (time, memory) = run(&command, &["plan", "-o", "json"], &file)?;
+        peak = memory;
+        Ok([run(&yardstick, &[], &file)?.0, time])
     })?;
     let note = format!("{process:.1?} against {parser:.1?} for {:.1} MB", bytes / 1e6);
     let most = if is_json(&file) { 1.0 } else { 1.5 };
@@ -53,19 +54,13 @@ fn measure(table: &mut Table, row: &str, format: &str, list: impl Fn() -> Value)
     Ok(())
 }
 
-/// Another process takes none of this thread's CPU time, so both sides are timed by the clock.
-fn by_the_clock<R>(work: impl FnOnce() -> R) -> (R, Duration) {
-    let start = Instant::now();
-    (work(), start.elapsed())
-}
-
-/// Builds `gangplank` beside this program, and returns its path.
-fn build_command() -> Result<PathBuf> {
-    let arguments = ["build", "--release", "--quiet", "--package", "gangplank-cli"];
+/// Builds a program beside this one, and returns its path.
+fn build(package: &str, program: &str) -> Result<PathBuf> {
+    let arguments = ["build", "--release", "--quiet", "--package", package, "--bin", program];
     let mut cargo = Command::new(env!("CARGO"));
     let status = cargo.args(arguments).current_dir(env!("CARGO_MANIFEST_DIR")).status()?;
-    ensure!(status.success(), "cannot build the command");
-    Ok(std::env::current_exe()?.with_file_name("gangplank"))
+    ensure!(status.success(), "cannot build {program}");
+    Ok(std::env::current_exe()?.with_file_name(program))
 }
 
 fn is_json(file: &Path) -> bool {
@@ -79,28 +74,14 @@ fn write(list: &Value, file: &Path) -> Result<f64> {
     Ok(text.len() as f64)
 }
 
-/// The time to read JSON into a `Value`, or YAML into nothing.
-fn parse(file: &Path) -> Result<Duration> {
-    let (value, time) = by_the_clock(|| {
-        let text = fs::read_to_string(file)?;
-        if is_json(file) {
-            return anyhow::Ok(serde_json::from_str::<Value>(&text)?);
-        }
-        serde_saphyr::from_str_with_options::<IgnoredAny>(
-            &text,
-            serde_saphyr::options! { budget: None },
-        )?;
-        Ok(Value::Null)
-    });
-    value.map(|_| time)
-}
-
-/// Plans the file, and returns the peak resident bytes of the process.
-fn run(binary: &Path, file: &Path) -> Result<f64> {
+/// Runs a program on the file, and returns its time by the clock and its peak resident bytes.
+fn run(program: &Path, arguments: &[&str], file: &Path) -> Result<(Duration, f64)> {
     let mut command = Command::new("time");
-    command.args(["-f", "%M"]).arg(binary).args(["plan", "-o", "json"]).arg(file);
+    command.args(["-f", "%M"]).arg(program).args(arguments).arg(file);
+    let start = Instant::now();
     let output = command.stdout(Stdio::null()).output().context("cannot run GNU time")?;
+    let time = start.elapsed();
     let report = String::from_utf8_lossy(&output.stderr);
-    ensure!(output.status.success(), "{} failed: {report}", binary.display());
-    Ok(report.lines().last().unwrap_or_default().parse::<f64>()? * 1024.0)
+    ensure!(output.status.success(), "{} failed: {report}", program.display());
+    Ok((time, report.lines().last().unwrap_or_default().parse::<f64>()? * 1024.0))
 }
