@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 /// let scheduler = Scheduler::new(Config::default().placement(Placement::Spread).preempt(true));
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Config {
     /// Which of the fitting nodes a pod takes.

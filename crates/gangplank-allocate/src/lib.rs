@@ -2,6 +2,7 @@
 //!
 //! It does no I/O, reads no clock and starts no thread. Start from [`Scheduler`], which is told
 //! what changes, and [`Plan`], which is what each cycle decides.
+#![deny(clippy::arithmetic_side_effects)]
 
 // The modules are layers: each uses only those before it.
 mod config;

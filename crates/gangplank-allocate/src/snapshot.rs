@@ -20,7 +20,7 @@ use crate::{Config, Error, Plan};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Snapshot {
     /// The version of the format.
@@ -46,7 +46,7 @@ pub struct Snapshot {
 
 /// What the scheduler remembers that the objects do not say.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 struct Memory {
     now: Option<Time>,
     attempt: u64,
@@ -56,7 +56,7 @@ struct Memory {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 struct GroupMemory {
     name: Name,
     /// The queue that the pods of a removed group still count against.
@@ -67,7 +67,7 @@ struct GroupMemory {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 struct PodMemory {
     name: Name,
     /// Whether it belongs to a job that has been removed.

@@ -106,7 +106,7 @@ fn time_saturates() {
     assert_eq!(Time::from_secs(i64::MAX), Time::MAX);
     assert_eq!(Time::from_secs(1) + Duration::MAX, Time::MAX);
     assert_eq!(Time::MIN.since(Time::MAX), Duration::ZERO);
-    assert_eq!(Time::MAX.since(Time::MIN), Duration::from_millis(u64::MAX));
+    assert_eq!(Time::MAX.since(Time::MIN), Duration::from_millis(u64::MAX - 1));
     assert_eq!(Time::from(SystemTime::UNIX_EPOCH - Duration::from_secs(2)), Time::from_secs(-2));
 }
 

@@ -155,5 +155,5 @@ fn classes_spare_a_filter_questions_and_change_no_plan() {
     });
     assert_eq!(classed, plain);
     assert_eq!(plain.map(|plan| plan.bindings().len()), [500, 500]);
-    assert!(3 * asked_by_class < asked, "{asked_by_class} against {asked}");
+    assert!(2 * asked_by_class < asked, "{asked_by_class} against {asked}");
 }

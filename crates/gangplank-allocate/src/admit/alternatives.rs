@@ -6,7 +6,7 @@
 use smallvec::smallvec;
 
 use super::{Admitted, Request, Selection};
-use crate::ids::Sum;
+use crate::ids::{Sum, product};
 use crate::pack::{Budget, Verdict};
 use crate::place::{Gauge, Outlook};
 use crate::state::State;
@@ -58,7 +58,7 @@ impl Odometer<'_> {
                 owed.parts[part.policy] = owed.parts[part.policy].saturating_sub(1);
             }
             in_part += count;
-            for_tasks -= u64::from(owed.tasks[offer.task].min(count));
+            for_tasks = for_tasks.saturating_sub(owed.tasks[offer.task].min(count).into());
             owed.total = owed.total.saturating_sub(count);
             owed.tasks[offer.task] = owed.tasks[offer.task].saturating_sub(count);
         }
@@ -98,9 +98,9 @@ impl Odometer<'_> {
             let amounts = limit.smallest_first.iter().map(|&(each, at)| {
                 let count = if at < fixed { self.counts[at] } else { self.most[at].min(lacking) };
                 lacking -= if at < fixed { 0 } else { count };
-                u128::from(each) * u128::from(count)
+                product(each, count)
             });
-            amounts.sum::<u128>() <= limit.most
+            amounts.fold(0, u128::saturating_add) <= limit.most
         })
     }
 

@@ -78,8 +78,8 @@ impl Cycle<'_> {
         let group = &mut self.state.store.groups[id];
         let (before, blocked_since) = (group.standing, group.blocked_since.take());
         let has_begun = before.presence == Presence::Running;
-        let is_again = std::mem::replace(&mut group.last_start, self.state.attempt + 1)
-            == self.state.attempt + 1;
+        let attempt = self.state.attempt.saturating_add(1);
+        let is_again = std::mem::replace(&mut group.last_start, attempt) == attempt;
         group.started = if has_begun { group.started } else { Some(self.now) };
         let name = group.name.clone();
         let kind = match has_begun {
@@ -95,7 +95,7 @@ impl Cycle<'_> {
         settle_in(self.state, admitted, Status::Bound, |state, id| {
             let pod = &mut state.store.pods[id];
             if pod.is_owned {
-                pod.incarnation = Incarnation(state.attempt + 1);
+                pod.incarnation = Incarnation(attempt);
             }
             if evicts {
                 pod.just_bound = true;
@@ -167,7 +167,7 @@ impl Cycle<'_> {
             status(&e.victim)
                 .is_some_and(|(s, of)| s.is_terminating() && of == e.victim.incarnation)
         });
-        state.attempt += u64::from(!plan.bindings.is_empty());
+        state.attempt = state.attempt.saturating_add((!plan.bindings.is_empty()).into());
         // The next cycle may evict what this one bound, and may bind elsewhere what it nominated.
         let anyone_waits = state.quota.branch(crate::ids::QueueId::ROOT).account.waiting_groups > 0;
         state.news.any = anyone_waits && (!self.bound.is_empty() || !plan.nominations.is_empty());

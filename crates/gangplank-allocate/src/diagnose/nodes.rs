@@ -51,7 +51,8 @@ pub(super) fn reasons(
             }
         }
     }
-    if !short.is_zero() {
+    let is_short = !short.is_zero();
+    if is_short {
         let mut of_short = Sum::default();
         short.iter().for_each(|(column, _)| of_short.set(column, needed.get(column)));
         let [needed, shortfall] = [of_short, short].map(|sum| state.store.columns.resources(&sum));
@@ -60,23 +61,20 @@ pub(super) fn reasons(
     if !all_have_nodes || gang.shapes.is_empty() {
         return;
     }
-    if !matches!(reasons.last(), Some(Reason::InsufficientResources { .. })) {
-        Inquiry { state, request, gang: &gang, outlook }.add_reasons(reasons);
+    let mut lacks_room = is_short;
+    if !is_short {
+        let found = Inquiry { state, request, gang: &gang, outlook }.reasons();
+        lacks_room = matches!(found[..], [Reason::Fragmented { .. }]);
+        reasons.extend(found);
     }
-    let lacks_room = matches!(
-        reasons.last(),
-        Some(Reason::InsufficientResources { .. } | Reason::Fragmented { .. })
-    );
     let has_rules = |shape: &Shape| state.index.rules.links(shape.cohort).is_some();
     if lacks_room && (gang.hard_topology().is_some() || gang.shapes.iter().any(has_rules)) {
         // What would still stop it if the room were there.
-        let (outlook, mut others) =
-            (&Outlook { room: View::Empty, bearer: None, ..outlook.clone() }, Vec::new());
-        Inquiry { state, request, gang: &gang, outlook }.add_reasons(&mut others);
-        others.retain(|other| {
+        let outlook = &Outlook { room: View::Empty, bearer: None, ..outlook.clone() };
+        let others = Inquiry { state, request, gang: &gang, outlook }.reasons().into_iter();
+        reasons.extend(others.filter(|other| {
             matches!(other, Reason::PlacementRules { .. } | Reason::Topology { .. })
-        });
-        reasons.extend(others);
+        }));
     }
 }
 
@@ -98,10 +96,10 @@ impl Inquiry<'_> {
         self.place(&Outlook { bearer: None, rules, topology, ..self.outlook.clone() })
     }
 
-    fn add_reasons(&mut self, reasons: &mut Vec<Reason>) {
+    fn reasons(&mut self) -> SmallVec<[Reason; 1]> {
         let verdict = self.place(self.outlook);
         if verdict.is_found() {
-            return;
+            return SmallVec::new();
         }
         let may_be_reserved =
             self.outlook.bearer.is_some() && !self.state.reserved.claims.is_empty();
@@ -110,8 +108,8 @@ impl Inquiry<'_> {
                 .iter()
                 .filter_map(|take| self.state.reserved.kept_from(take.rank, self.outlook.bearer));
             let holder = claims.map(|claim| claim.holder.clone()).next();
-            return reasons
-                .push(holder.map_or(Reason::SearchLimit {}, |holder| Reason::Reserved { holder }));
+            return [holder.map_or(Reason::SearchLimit {}, |holder| Reason::Reserved { holder })]
+                .into();
         }
         let kinds = Trial::new(self.state, self.gang, self.outlook).rule_kinds();
         let topology = self.gang.hard_topology().cloned();
@@ -120,10 +118,10 @@ impl Inquiry<'_> {
             if is_plain { verdict.clone() } else { self.place_under(Enforced::None, false) };
         match (by_room_alone, verdict) {
             (Verdict::Impossible, _) => {
-                return reasons.push(Reason::Fragmented { pods: self.gang.pods() });
+                return [Reason::Fragmented { pods: self.gang.pods() }].into();
             }
             (Verdict::Unknown, _) | (_, Verdict::Unknown) => {
-                return reasons.push(Reason::SearchLimit {});
+                return [Reason::SearchLimit {}].into();
             }
             _ => {}
         }
@@ -131,6 +129,7 @@ impl Inquiry<'_> {
             && (topology.is_none() || !self.place_under(Enforced::All, false).is_found());
         let by_topology = topology.is_some()
             && (kinds.is_empty() || !self.place_under(Enforced::None, true).is_found());
+        let mut reasons = SmallVec::new();
         // If neither blocks it alone, both do together.
         if by_rules || !by_topology {
             let is_only = kinds.len() == 1;
@@ -146,5 +145,6 @@ impl Inquiry<'_> {
                 .filter(|_| by_topology || !by_rules)
                 .map(|topology| Reason::Topology { topology }),
         );
+        reasons
     }
 }

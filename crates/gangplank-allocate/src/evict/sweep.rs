@@ -90,7 +90,7 @@ impl<'a> Sweep<'a> {
     }
 
     fn set(&mut self, pod: PodId, status: Status) {
-        self.effort += 32;
+        self.effort = self.effort.saturating_add(32);
         let (node, rank) = (self.state.store.pods[pod].node, self.rank_of(pod));
         let State { store, index, .. } = &*self.state;
         let metered = self
@@ -101,9 +101,9 @@ impl<'a> Sweep<'a> {
         let Some(((gauge, fitting), rank)) = metered else {
             return self.state.move_pods(&[pod], status, node);
         };
-        *fitting -= u64::from(gauge.on(self.state, View::Later, rank));
+        *fitting = fitting.saturating_sub(gauge.on(self.state, View::Later, rank).into());
         self.state.move_pods(&[pod], status, node);
-        *fitting += u64::from(gauge.on(self.state, View::Later, rank));
+        *fitting = fitting.saturating_add(gauge.on(self.state, View::Later, rank).into());
     }
 
     pub(super) fn is_short(&self) -> bool {
@@ -115,7 +115,8 @@ impl<'a> Sweep<'a> {
             return None;
         }
         self.state.settle();
-        self.effort += 128 + 4 * u64::from(self.request.owed.total);
+        let steps = u64::from(self.request.owed.total).saturating_mul(4).saturating_add(128);
+        self.effort = self.effort.saturating_add(steps);
         let verdict = self.request.admit(self.state, &Outlook { ranking, ..self.outlook.clone() });
         self.any_unknown |= matches!(verdict, Verdict::Unknown);
         verdict.found()

@@ -196,16 +196,16 @@ impl<'a> Search<'a> {
 
     /// Lowers one dial to just above a setting at which the group waits, or to 0.
     fn ease(&mut self, levers: &[&Lever], dials: &mut [u64], at: usize) {
-        let mut starts_at = dials[at];
+        let highest = dials[at];
         let mut starts = |search: &mut Self, setting| {
             dials[at] = setting;
             search.at(levers, dials).is_some()
         };
-        if starts_at == 0 || !starts(self, starts_at - 1) {
-            dials[at] = starts_at;
+        let Some(mut starts_at) = highest.checked_sub(1).filter(|&lower| starts(self, lower))
+        else {
+            dials[at] = highest;
             return;
-        }
-        starts_at -= 1;
+        };
         if starts(self, 0) {
             return;
         }
@@ -215,7 +215,7 @@ impl<'a> Search<'a> {
         };
         // Gallop outward from the estimate until the answer is hemmed in, and then bisect.
         let (mut waits_at, mut next, mut stride) = (0, estimate, 1u64);
-        while starts_at - waits_at > 1 {
+        while starts_at.abs_diff(waits_at) > 1 {
             if next <= waits_at || next >= starts_at {
                 (next, stride) = (waits_at.midpoint(starts_at), u64::MAX);
             }

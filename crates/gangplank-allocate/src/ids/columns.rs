@@ -1,5 +1,4 @@
 //! Resource names as positions in a dense vector.
-#![deny(clippy::arithmetic_side_effects)]
 
 use foldhash::{HashMap, HashSet};
 use gangplank_resource::{Amount, ResourceName, Resources};

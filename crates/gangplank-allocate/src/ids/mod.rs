@@ -12,7 +12,7 @@ pub(crate) use columns::{Column, Columns, MAX_COLUMNS};
 pub(crate) use few::{append, few};
 pub(crate) use named::{HasName, Named};
 pub(crate) use slots::{Id, Slots};
-pub(crate) use vector::{Row, Sum, narrow};
+pub(crate) use vector::{Row, Sum, narrow, product};
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident;)*) => {$(

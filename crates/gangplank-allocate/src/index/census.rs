@@ -6,6 +6,7 @@ use gangplank_resource::ResourceName;
 
 use super::step;
 use super::worth::{Appetites, Worth};
+use crate::ids::product;
 use crate::store::{Cohort, DeviceRoom, Status, Store};
 
 /// It is kept only once it has been asked for.
@@ -32,17 +33,19 @@ fn is_counted(status: Status) -> bool {
 impl Mix {
     fn post(&mut self, cohort: &Cohort, gpus: u64, count: u32, enters: bool) {
         let pods = self.sizes.entry(gpus).or_default();
-        *pods = if enters { *pods + u64::from(count) } else { *pods - u64::from(count) };
+        *pods =
+            (if enters { u64::saturating_add } else { u64::saturating_sub })(*pods, count.into());
         if *pods == 0 {
             self.sizes.remove(&gpus);
         }
         for (appetites, column) in self.appetites.iter_mut().zip(Worth::OTHER_COLUMNS) {
             let asked = cohort.request.get(column);
-            let per_gpu = step(asked.saturating_mul(DeviceRoom::WHOLE.into()) / gpus);
+            let scaled = asked.saturating_mul(DeviceRoom::WHOLE.into());
+            let per_gpu = step(scaled.checked_div(gpus).unwrap_or(0));
             let sums = appetites.entry(per_gpu).or_default();
             for (sum, each) in sums.iter_mut().zip([gpus, asked]) {
-                let units = u128::from(each) * u128::from(count);
-                *sum = if enters { *sum + units } else { *sum - units };
+                let units = product(each, count);
+                *sum = if enters { sum.saturating_add(units) } else { sum.saturating_sub(units) };
             }
             if sums[0] == 0 {
                 appetites.remove(&per_gpu);

@@ -121,7 +121,7 @@ impl Tally {
         let before = std::mem::replace(known, slots);
         for &domain in &self.network.of_node[rank.index()] {
             let sum = &mut self.of_domain[domain as usize];
-            *sum = *sum - u64::from(before) + u64::from(slots);
+            *sum = sum.saturating_sub(before.into()).saturating_add(slots.into());
         }
     }
 }

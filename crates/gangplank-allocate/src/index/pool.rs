@@ -87,7 +87,7 @@ impl Word {
                 Err(bound) => seen = seen.max(bound),
                 hit => return hit,
             }
-            bits &= bits - 1;
+            bits &= bits.wrapping_sub(1);
         }
         if is_whole {
             self.bound = seen;

@@ -10,7 +10,7 @@ const FIRST_SHARED_LANE: usize = 5;
 #[inline]
 pub(crate) fn step(units: u64) -> u16 {
     let dropped = (u64::BITS - units.leading_zeros()).saturating_sub(5);
-    (dropped * 16) as u16 + (units >> dropped) as u16
+    (dropped * 16 + (units >> dropped) as u32) as u16
 }
 
 /// A logarithm with eight bits after the point.
@@ -48,7 +48,7 @@ pub(super) struct Sketcher {
 impl Sketcher {
     pub(super) fn new(total: &Row) -> Self {
         let [cpu, memory] = [Column::CPU, Column::MEMORY].map(|c| magnitude(total.get(c)));
-        Self { cpu_to_memory: memory - cpu }
+        Self { cpu_to_memory: memory.saturating_sub(cpu) }
     }
 
     #[inline]

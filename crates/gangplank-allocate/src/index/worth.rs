@@ -79,24 +79,26 @@ impl Worth {
                 (whole, whole.saturating_mul(of_gap(WHOLE)))
             }
             Some(_) => gaps.iter().map(|&gap| u64::from(gap)).fold((0, 0), |(whole, sum), gap| {
-                (whole + u64::from(gap == WHOLE), sum + of_gap(gap))
+                (u64::saturating_add(whole, (gap == WHOLE).into()), of_gap(gap).saturating_add(sum))
             }),
         };
         let before = self.usable(whole, sum, self.fed(|column| free.get(column)));
         let fed = self.fed(|column| free.get(column).saturating_sub(request.get(column)));
-        let loss = |whole, sum| before - self.usable(whole, sum, fed);
+        let loss = |whole, sum| before.saturating_sub(self.usable(whole, sum, fed));
 
         let asked = request.get(self.column);
         let fitting =
             gaps.iter().map(|&gap| u64::from(gap)).zip(0u8..).filter(|gap| gap.0 >= asked);
         let choices = fitting.take_while(|_| (1..WHOLE).contains(&asked)).map(|(gap, device)| {
-            let sum = sum - of_gap(gap) + of_gap(gap - asked);
-            (loss(whole - u64::from(gap == WHOLE), sum), gap, device)
+            let sum =
+                sum.saturating_sub(of_gap(gap)).saturating_add(of_gap(gap.saturating_sub(asked)));
+            (loss(whole.saturating_sub((gap == WHOLE).into()), sum), gap, device)
         });
         choices.min().map_or_else(
             || {
                 let taken = (asked / WHOLE).min(whole);
-                (loss(whole - taken, sum.saturating_sub(taken.saturating_mul(of_gap(WHOLE)))), None)
+                let sum = sum.saturating_sub(taken.saturating_mul(of_gap(WHOLE)));
+                (loss(whole.saturating_sub(taken), sum), None)
             },
             |(loss, _, device)| (loss, Some(device)),
         )
@@ -108,7 +110,7 @@ impl Worth {
         let free = Self::OTHER_COLUMNS.map(free);
         self.rates.map(|rates| {
             let feeds = rates.into_iter().zip(free).filter_map(|(rate, units)| {
-                Some((u128::from(rate?) * u128::from(units)) >> RATE_BITS)
+                Some(u128::from(rate?).saturating_mul(units.into()) >> RATE_BITS)
             });
             feeds.fold(MOST.into(), u128::min) as u64
         })
@@ -145,33 +147,40 @@ fn gaps(sizes: &Sizes) -> Vec<u32> {
     let parts = || sizes.iter().map(|&(size, pods)| (size.min(WHOLE), pods));
     // Gaps differ in worth only at multiples of what divides every size.
     let grain = parts().fold(WHOLE, |grain, (part, _)| greatest_divisor(grain, part));
-    let (mut worths, all) = (vec![0; WHOLE as usize + 1], pods(sizes));
+    let (mut worths, all) = (vec![0u32; WHOLE as usize + 1], pods(sizes));
     for gap in (grain..=WHOLE).step_by(grain as usize) {
-        let outcome = |part: u64| (part << WORTH_BITS) + u64::from(worths[(gap - part) as usize]);
+        let outcome = |part: u64| {
+            (part << WORTH_BITS).saturating_add(worths[gap.saturating_sub(part) as usize].into())
+        };
         let fitting = parts().take_while(|&(part, _)| part <= gap);
         let mut outcomes: Sizes = fitting.map(|(part, pods)| (outcome(part), pods)).collect();
-        let (mut wanted, mut sum) = (all, 0);
+        let (mut wanted, mut sum) = (all, 0u64);
         while let Some((best, pods)) = outcomes.iter_mut().max().filter(|_| wanted > 0) {
-            let taken = wanted.min(*pods * CHOOSINESS);
-            (sum, wanted) = (sum + *best * taken, if *best == 0 { 0 } else { wanted - taken });
+            let taken = wanted.min(pods.saturating_mul(CHOOSINESS));
+            sum = sum.saturating_add(best.saturating_mul(taken));
+            wanted = if *best == 0 { 0 } else { wanted.saturating_sub(taken) };
             *best = 0;
         }
         let same = worths.iter_mut().skip(gap as usize).take(grain as usize);
-        same.for_each(|worth| *worth = (sum / all) as u32);
+        same.for_each(|worth| *worth = sum.checked_div(all).unwrap_or(0) as u32);
     }
     worths
 }
 
 fn greatest_divisor(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { greatest_divisor(b, a % b) }
+    a.checked_rem(b).map_or(a, |rest| greatest_divisor(b, rest))
 }
 
 /// What is left over counts half, since a smaller pod may yet take it.
 fn odd_ones(sizes: &Sizes) -> Vec<u32> {
     let (several, all) = (sizes.iter().filter(|&&(size, _)| size > WHOLE), pods(sizes));
     let of_count = |whole: u64| {
-        let left: u64 = several.clone().map(|(size, pods)| whole * WHOLE % size * pods).sum();
-        ((left << WORTH_BITS) / all / 2) as u32
+        let rest = |size: u64| whole.saturating_mul(WHOLE).checked_rem(size).unwrap_or(0);
+        let left = several
+            .clone()
+            .map(|&(size, pods)| rest(size).saturating_mul(pods))
+            .fold(0, u64::saturating_add);
+        ((left << WORTH_BITS).checked_div(all).unwrap_or(0) / 2) as u32
     };
     (0..=DeviceSet::CAPACITY.into()).map(of_count).collect()
 }
@@ -179,11 +188,13 @@ fn odd_ones(sizes: &Sizes) -> Vec<u32> {
 /// The rate in the middle of each equal share of the GPUs asked for; `None` where none is needed.
 fn rates(appetites: &Appetites) -> [Option<u64>; QUANTILES] {
     let all: u128 = appetites.values().map(|[gpus, _]| gpus).sum();
-    let (mut steps, mut passed, mut last) = (appetites.values(), 0, [0; 2]);
+    let (mut steps, mut passed, mut last) = (appetites.values(), 0u128, [0; 2]);
     std::array::from_fn(|at| {
-        while passed * 2 * QUANTILES as u128 <= all * (2 * at as u128 + 1) {
+        while passed.saturating_mul((2 * QUANTILES) as u128)
+            <= all.saturating_mul((2 * at + 1) as u128)
+        {
             last = *steps.next()?;
-            passed += last[0];
+            passed = passed.saturating_add(last[0]);
         }
         let [gpus, other] = last;
         let rate = gpus.saturating_mul(1 << (RATE_BITS + WORTH_BITS)).checked_div(other)?;

@@ -49,7 +49,7 @@ pub enum GroupPhase {
     Running,
 }
 
-/// Room that is kept for an overdue group.
+/// Whole nodes that are kept for an overdue group.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]

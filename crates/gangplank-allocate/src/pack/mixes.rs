@@ -1,7 +1,7 @@
 //! The mixes that one bin can take.
 
 use super::{Bin, Budget};
-use crate::ids::Row;
+use crate::ids::{Row, product};
 
 #[derive(Debug)]
 pub(super) struct Mixes {
@@ -95,5 +95,9 @@ impl Mixes {
 }
 
 pub(super) fn worth(counts: &[u32], prices: &[u64]) -> u128 {
-    counts.iter().zip(prices).map(|(&count, &price)| u128::from(count) * u128::from(price)).sum()
+    counts
+        .iter()
+        .zip(prices)
+        .map(|(&count, &price)| product(price, count))
+        .fold(0, u128::saturating_add)
 }

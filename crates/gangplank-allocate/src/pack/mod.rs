@@ -57,6 +57,14 @@ impl Budget {
         self.0 = self.0.saturating_sub(steps as u64);
         self.0 > 0
     }
+
+    /// Gives a search a budget of its own, and pays for what that spends.
+    pub(crate) fn lend<R>(&mut self, steps: u64, search: impl FnOnce(&mut Self) -> R) -> R {
+        let mut own = Self(steps);
+        let outcome = search(&mut own);
+        self.0 = self.0.saturating_sub(steps.saturating_sub(own.0));
+        outcome
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -85,8 +93,8 @@ pub(crate) fn pack(
     let mut kinds: Vec<_> = kinds.into_iter().collect();
     kinds.sort_unstable_by_key(|&(_, number)| number);
     // Listing may take a fifth of the budget, so that many passes over the lists are left.
-    let allowance =
-        (budget.0 / 5 / (bins.len() * shapes.len()).max(1) as u64).min(1 << 16) as usize;
+    let each = (budget.0 / 5).checked_div((bins.len() * shapes.len()) as u64);
+    let allowance = each.unwrap_or(budget.0 / 5).min(1 << 16) as usize;
     let lists: Vec<_> =
         kinds.iter().map(|(bin, _)| Mixes::of(shapes, bin, allowance, budget)).collect();
     let lists: Vec<&Mixes> = kind_of.iter().map(|&kind| &lists[kind]).collect();

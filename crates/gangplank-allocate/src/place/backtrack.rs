@@ -48,11 +48,7 @@ impl Trial<'_> {
             let pairs =
                 columns.iter().flat_map(|&a| columns[a.0 + 1..].iter().map(move |&b| [a, b]));
             for pair in pairs {
-                let mut share = Budget(budget.0 / 64);
-                let offered = share.0;
-                let refuted = self.refutes(&pair, &nodes, &mut share);
-                budget.0 -= offered - share.0;
-                if refuted {
+                if budget.lend(budget.0 / 64, |share| self.refutes(&pair, &nodes, share)) {
                     return Verdict::Impossible;
                 }
             }

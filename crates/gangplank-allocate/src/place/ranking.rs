@@ -14,8 +14,10 @@ pub(super) struct Key {
     pub order: u64,
 }
 
-/// What one more pod in a domain costs under a preferred spread, against weights of up to 100.
-const CROWDING: i64 = 100;
+/// The score of so many pods in a domain under a preferred spread, against weights of up to 100.
+fn crowding(pods: u32) -> i64 {
+    i64::from(pods).saturating_mul(-100)
+}
 
 impl Trial<'_> {
     /// The best merit that any node could have, or `None` if all have the same.
@@ -42,7 +44,7 @@ impl Trial<'_> {
             Rule::Prefer(weight) if self.watch(test.watch).total(view, test.rule) > 0 => {
                 weight.max(0).into()
             }
-            Rule::PreferFewer => -CROWDING * i64::from(self.watch(test.watch).least(view).0),
+            Rule::PreferFewer => crowding(self.watch(test.watch).least(view).0),
             _ => 0,
         });
         let cost = if self.minds_stranding() { self.least_possible_loss(shape) } else { 0 };
@@ -59,7 +61,7 @@ impl Trial<'_> {
         let of_pods = placing.tests.iter().flat_map(|tests| &tests.preferred).map(|test| {
             match (test.rule, self.watch(test.watch).at(rank, self.outlook.neighbours, test.rule)) {
                 (Rule::Prefer(weight), Some(1..)) => weight.into(),
-                (Rule::PreferFewer, count) => -CROWDING * i64::from(count.unwrap_or(u32::MAX)),
+                (Rule::PreferFewer, count) => crowding(count.unwrap_or(u32::MAX)),
                 _ => 0,
             }
         });

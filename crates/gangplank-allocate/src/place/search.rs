@@ -47,10 +47,9 @@ impl Trial<'_> {
         let wanted =
             shapes.iter().map(|&at| (self.shapes[at].request.clone(), self.shapes[at].left));
         // Packing knows only room and each node's limits. If that fails, so does the real thing.
-        let mut share = Budget(budget.0 - budget.0 / 8);
-        let (offered, wanted) = (share.0, wanted.collect::<Vec<_>>());
-        let verdict = pack(&wanted, &bins.collect::<Vec<_>>(), &mut share);
-        budget.0 -= offered - share.0;
+        let (wanted, bins) = (Vec::from_iter(wanted), Vec::from_iter(bins));
+        let verdict =
+            budget.lend(budget.0.saturating_sub(budget.0 / 8), |share| pack(&wanted, &bins, share));
         match verdict {
             Verdict::Impossible => Verdict::Impossible,
             Verdict::Found(counts) if self.replay(shapes, &candidates, &counts) => {

@@ -63,7 +63,8 @@ impl Trial<'_> {
         self.read(rank, |free, devices| {
             let worths = self.state.index.census.worths().iter();
             let losses = worths.map(|worth| worth.loss(free, devices, request));
-            let (loss, device) = losses.fold((0, None), |a, b| (a.0 + b.0, a.1.or(b.1)));
+            let (loss, device) =
+                losses.fold((0, None), |a, b| (b.0.saturating_add(a.0), a.1.or(b.1)));
             (loss, device.map(|device| DeviceSet::from_iter([device])))
         })
     }

@@ -52,10 +52,7 @@ impl<'a> Trial<'a> {
             return Verdict::exhausted(any_unknown);
         }
         // A wish must not use up the steps that starting needs.
-        let mut own = Budget(self.state.config.search_steps);
-        let verdict = self.place_parts(&order, None, &mut own);
-        budget.0 = budget.0.saturating_sub(self.state.config.search_steps - own.0);
-        verdict
+        budget.lend(self.state.config.search_steps, |own| self.place_parts(&order, None, own))
     }
 
     fn heeds(&self, confined: &Confinement) -> bool {
@@ -138,7 +135,7 @@ impl<'a> Trial<'a> {
         for (rank, position) in nodes.into_iter().zip(0..) {
             for &domain in &network.of_node[rank.index()] {
                 let (slots, reached) = &mut progress[domain as usize];
-                *slots += u64::from(self.room_for(shape, rank, u32::MAX));
+                *slots = u64::saturating_add(*slots, self.room_for(shape, rank, u32::MAX).into());
                 *reached = if *slots >= pods { position.min(*reached) } else { *reached };
             }
         }

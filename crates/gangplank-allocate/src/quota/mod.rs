@@ -1,7 +1,6 @@
 //! The queue tree's accounts: what each queue holds, may hold, is guaranteed and deserves.
 //!
 //! It knows no node. The cluster is two sums that it is given: the total, and what is free.
-#![deny(clippy::arithmetic_side_effects)]
 
 mod account;
 mod deserved;

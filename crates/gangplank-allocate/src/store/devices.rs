@@ -1,5 +1,4 @@
 //! What is free on each GPU of a node that hands them out one by one.
-#![deny(clippy::arithmetic_side_effects)]
 
 use std::cmp::Reverse;
 

@@ -16,7 +16,7 @@ pub(in crate::explain) fn requests(subject: &Subject) -> Vec<Lever> {
     let mut tasks = BTreeMap::new();
     for kind in &subject.kinds {
         let (pods, largest) = tasks.entry(&kind.task).or_insert((0, Resources::new()));
-        *pods += u64::from(kind.needed);
+        *pods = kind.needed.saturating_add(*pods);
         *largest += &(&kind.spec.request - largest).remainder;
     }
     let mut tasks: Vec<_> = tasks.into_iter().collect();

@@ -39,8 +39,9 @@ pub(in crate::explain) fn nodes_like(
     for kind in subject.kinds.iter().filter(|kind| node_filter(&kind.spec, &copy).is_none()) {
         let each = u64::from(kind.fit_when_empty(like));
         if each > 0 {
-            for_pods += u64::from(kind.needed.saturating_sub(kind.fit())).div_ceil(each);
-            at_worst += u64::from(kind.needed);
+            let lacking = u64::from(kind.needed.saturating_sub(kind.fit()));
+            for_pods = lacking.div_ceil(each).saturating_add(for_pods);
+            at_worst = u64::from(kind.needed).saturating_add(at_worst);
         }
     }
     let size = like.allocatable.clone();

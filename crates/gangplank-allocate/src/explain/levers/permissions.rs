@@ -38,7 +38,10 @@ fn refusing(subject: &Subject) -> impl Iterator<Item = (&Kind, &Spot)> {
 /// Picks first from what stands before the most room.
 fn by_room<K: Ord>(rooms: impl Iterator<Item = (K, u32)>, change: impl Fn(K) -> Change) -> Lever {
     let mut sums = BTreeMap::new();
-    rooms.for_each(|(key, room)| *sums.entry(key).or_insert(0) += u64::from(room));
+    for (key, room) in rooms {
+        let sum = sums.entry(key).or_insert(0u64);
+        *sum = sum.saturating_add(room.into());
+    }
     let mut sums: Vec<_> = sums.into_iter().collect();
     sums.sort_by_key(|&(_, room)| Reverse(room));
     Lever::pick(sums.into_iter().map(|(key, _)| change(key)))
@@ -92,8 +95,10 @@ fn tiers(scheduler: &Scheduler, part: Option<&Name>, topology: &Topology) -> Lev
         network.tiers.iter().copied().filter(|&tier| Some(tier) > allowed).collect();
     higher.dedup();
     let part = part.cloned();
-    Lever::scale(higher.len() as u64 + 1, move |dial| match higher.get(dial as usize - 1) {
-        Some(&tier) => Change::AllowTier { part: part.clone(), tier },
-        None => Change::SoftenTopology { part: part.clone() },
+    Lever::scale((higher.len() + 1) as u64, move |dial| {
+        match higher.get((dial as usize).saturating_sub(1)) {
+            Some(&tier) => Change::AllowTier { part: part.clone(), tier },
+            None => Change::SoftenTopology { part: part.clone() },
+        }
     })
 }

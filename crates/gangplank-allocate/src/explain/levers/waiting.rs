@@ -106,14 +106,14 @@ pub(super) fn nearness(scheduler: &Scheduler, subject: &Subject, kind: &Kind) ->
         network.of_node.iter().map(|all| all.iter().copied().rfind(allowed)).collect();
     let mut sums = HashMap::new();
     for (at, (spot, home)) in kind.spots.iter().zip(&homes).enumerate() {
-        let (runs, fit, gained) = sums.entry(home).or_insert((false, 0, 0));
+        let (runs, fit, gained) = sums.entry(home).or_insert((false, 0u64, 0u64));
         *runs |= hosts.contains(&spot.node.name);
-        *fit += u64::from(spot.fit);
-        *gained += u64::from(gain(kind, at));
+        *fit = fit.saturating_add(spot.fit.into());
+        *gained = gained.saturating_add(gain(kind, at).into());
     }
     let merit = |home: &Option<u32>| {
         let &(already_runs_there, fit, gained) = sums.get(home)?;
-        let large_enough = fit + gained >= kind.needed.into();
+        let large_enough = fit.saturating_add(gained) >= kind.needed.into();
         Some(Home { already_runs_there, large_enough, fit, number: Reverse((*home)?) })
     };
     homes.iter().map(merit).collect()

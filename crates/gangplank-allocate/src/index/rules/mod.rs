@@ -148,7 +148,7 @@ impl Rules {
         let partition = self.partition(store, layout, &question.split);
         let question = Arc::new(question);
         let id = self.watches.insert(Watch::new(question.clone(), tags.clone(), partition));
-        self.watches_started += 1;
+        self.watches_started = self.watches_started.wrapping_add(1);
         self.watches[id].serial = self.watches_started;
         self.ids.insert(question, id);
         self.watches_by_tag.extend(tags.into_iter().map(|tag| (tag, id)));
