@@ -147,7 +147,7 @@ impl Request {
             (classes[at], offer.task, offer.part, cohort.spec.priority, &cohort.task)
         };
         let firsts = classify(offers.len(), role, |a, b| role(a) == role(b));
-        let mut positions = firsts.clone();
+        let mut positions: SmallVec<[_; 4]> = few(firsts.iter().copied());
         for (at, offer) in offers.into_iter().enumerate() {
             if firsts[at] == at {
                 positions[at] = self.offers.len();

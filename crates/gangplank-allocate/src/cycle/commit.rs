@@ -6,9 +6,9 @@ use gangplank_model::Incarnation;
 use super::{Cycle, Decision, decide};
 use crate::admit::{Admitted, Request};
 use crate::evict::Victim;
-use crate::ids::{GroupId, PodId};
+use crate::ids::{GroupId, NodeId, PodId, QueueId};
 use crate::state::{Bearer, State};
-use crate::store::{Presence, Status};
+use crate::store::{Presence, Status, View};
 use crate::{Binding, Eviction, Plan, Start, StartKind};
 
 /// Moves admitted pods onto their nodes.
@@ -17,19 +17,19 @@ fn settle_in(
     state: &mut State,
     admitted: &Admitted,
     status: Status,
-    mut each: impl FnMut(&mut State, PodId),
+    mut each: impl FnMut(&mut State, PodId, NodeId),
 ) {
     for (take, mut pods) in admitted.by_node() {
-        let node = Some(state.index.layout.id(take.rank));
+        let node = state.index.layout.id(take.rank);
         while let Some(&first) = pods.first() {
             let cohort = state.store.pods[first].cohort;
             let alike =
                 pods.iter().take_while(|&&pod| state.store.pods[pod].cohort == cohort).count();
             let (alike, rest) = pods.split_at(alike);
-            state.move_pods(alike, status, node);
+            state.move_pods(alike, status, Some(node));
             for &pod in alike {
                 state.store.pods[pod].devices = take.devices;
-                each(state, pod);
+                each(state, pod, node);
             }
             pods = rest;
         }
@@ -92,16 +92,18 @@ impl Cycle<'_> {
         } else {
             self.state.plan.starts.push(Start { group: name, kind, blocked_since });
         }
-        settle_in(self.state, admitted, Status::Bound, |state, id| {
-            let pod = &mut state.store.pods[id];
+        self.state.plan.bindings.reserve(admitted.pods() as usize);
+        settle_in(self.state, admitted, Status::Bound, |state, pod_id, node| {
+            let pod = &mut state.store.pods[pod_id];
             if pod.is_owned {
                 pod.incarnation = Incarnation(attempt);
             }
             if evicts {
                 pod.just_bound = true;
-                self.bound.push(id);
+                self.bound.push(pod_id);
             }
-            state.plan.bindings.extend(state.store.binding(id));
+            let devices = pod.devices;
+            state.plan.bindings.push(state.store.binding_to(pod_id, id, node, devices));
         });
         let bindings = &mut self.state.plan.bindings[first..];
         if !bindings
@@ -131,7 +133,7 @@ impl Cycle<'_> {
                 claimant,
             }));
         }
-        settle_in(state, admitted, Status::Nominated, |state, pod| {
+        settle_in(state, admitted, Status::Nominated, |state, pod, _| {
             state.plan.nominations.extend(state.store.binding(pod))
         });
         state.settle();
@@ -142,7 +144,7 @@ impl Cycle<'_> {
 
     pub(super) fn finish(self) -> Plan {
         let state = self.state;
-        state.show_hooks(crate::store::View::Now);
+        state.show_hooks(View::Now);
         state.start_timers(self.now);
         self.agenda.shrink(state);
         self.bound.iter().for_each(|&pod| state.store.pods[pod].just_bound = false);
@@ -169,7 +171,7 @@ impl Cycle<'_> {
         });
         state.attempt = state.attempt.saturating_add((!plan.bindings.is_empty()).into());
         // The next cycle may evict what this one bound, and may bind elsewhere what it nominated.
-        let anyone_waits = state.quota.branch(crate::ids::QueueId::ROOT).account.waiting_groups > 0;
+        let anyone_waits = state.quota.branch(QueueId::ROOT).account.waiting_groups > 0;
         state.news.any = anyone_waits && (!self.bound.is_empty() || !plan.nominations.is_empty());
         plan
     }

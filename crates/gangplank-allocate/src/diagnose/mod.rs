@@ -1,7 +1,9 @@
 //! Why a group waits. A cycle records none of this: it is worked out when asked, by the same tests.
 
+mod hopeless;
 mod nodes;
 
+pub(crate) use hopeless::Smallest;
 use smallvec::smallvec;
 
 use crate::admit::{Request, Selection, object};
@@ -14,7 +16,12 @@ use crate::store::{Kind, View};
 use crate::{Reason, Reservation, Waiting};
 
 /// Everything that blocks a group that is below its minimum, apart from what evictions add.
-pub(crate) fn diagnose(state: &mut State, request: &Request, bearer: Option<Bearer>) -> Waiting {
+pub(crate) fn diagnose(
+    state: &mut State,
+    request: &Request,
+    bearer: Option<Bearer>,
+    smallest: &mut Smallest,
+) -> Waiting {
     let group = &state.store.groups[request.group];
     let mut waiting = Waiting {
         group: group.name.clone(),
@@ -51,7 +58,8 @@ pub(crate) fn diagnose(state: &mut State, request: &Request, bearer: Option<Bear
     match waiting.reasons.is_empty() {
         true => waiting.reasons.push(Reason::AwaitingCycle {}),
         false => {
-            waiting.never_fits = stand_ins != Some(Verdict::Found(())) && never_fits(state, request)
+            waiting.never_fits = stand_ins != Some(Verdict::Found(()))
+                && hopeless::never_fits(state, request, smallest)
         }
     }
     waiting
@@ -97,21 +105,4 @@ fn quota_reasons(
         });
     }
     in_cluster
-}
-
-fn never_fits(state: &mut State, request: &Request) -> bool {
-    let outlook = Outlook::alone();
-    let Some(preferred) = &request.preferred else {
-        return !request.is_within_quota(state, &smallvec![0; request.offers.len()], &outlook);
-    };
-    if state.index.layout.nodes.is_empty() {
-        return !request.has_alternatives() && !request.is_within_quota(state, preferred, &outlook);
-    }
-    // The domain that gives a tier its name may yet arrive.
-    let group = &state.store.groups[request.group];
-    let policies = request.roster.policies.iter().filter_map(|policy| policy.topology.as_ref());
-    let topology = group.topology().into_iter().chain(policies).all(|topology| {
-        state.index.network(&state.store, &topology.within).highest_tier(&topology.within).is_some()
-    });
-    matches!(request.admit(state, &Outlook { topology, ..outlook }), Verdict::Impossible)
 }

@@ -39,17 +39,16 @@ pub(super) fn reasons(
         for (shape, cohort) in
             gang.shapes.iter().map(|shape| (shape, &state.store.cohorts[shape.cohort]))
         {
-            sum.add_rows(
-                &cohort.request,
-                if filters.binary_search(&cohort.filter).is_ok() { shape.count } else { 0 },
-            );
+            if filters.binary_search(&cohort.filter).is_ok() {
+                sum.post(&cohort.request, shape.count, true);
+            }
         }
-        for (column, units) in sum.beyond(&state.index.free_on(&state.store, filters)).iter() {
+        sum.beyond(&state.index.free_on(&state.store, filters)).for_each(|column, units| {
             if (units, sum.get(column)) > (short.get(column), needed.get(column)) {
                 short.set(column, units);
                 needed.set(column, sum.get(column));
             }
-        }
+        });
     }
     let is_short = !short.is_zero();
     if is_short {

@@ -36,7 +36,8 @@ pub(super) fn clearing(
         return Some((total, pods));
     }
     let mut candidates = SmallVec::<[Candidate; 8]>::new();
-    for &pod in &node.pods {
+    // The last come first, as they mostly will in the end.
+    for &pod in node.pods.iter().rev() {
         let cohort = store.pods[pod].cohort;
         if let Some(group) = store.cohorts[cohort].group
             && rights.over(state, group).is_some()
@@ -46,7 +47,9 @@ pub(super) fn clearing(
         }
     }
     let candidates = &mut candidates[..];
-    candidates.sort_unstable_by_key(|candidate| candidate.group);
+    if !candidates.is_sorted_by_key(|candidate| Reverse(candidate.group)) {
+        candidates.sort_unstable_by_key(|candidate| Reverse(candidate.group));
+    }
     for of_group in candidates.chunk_by_mut(|a, b| a.group == b.group) {
         price(state, of_group, &short, essential);
     }

@@ -81,15 +81,22 @@ impl<I: Id, T> Slots<I, T> {
 impl<I: Id, T> Index<I> for Slots<I, T> {
     type Output = T;
 
-    #[inline]
+    #[inline(always)]
     fn index(&self, id: I) -> &T {
-        &self.items[id.index()].as_slice()[0]
+        // The first arm saves working out the slice's length.
+        match &self.items[id.index()] {
+            Some(item) => item,
+            vacant => &vacant.as_slice()[0],
+        }
     }
 }
 
 impl<I: Id, T> IndexMut<I> for Slots<I, T> {
-    #[inline]
+    #[inline(always)]
     fn index_mut(&mut self, id: I) -> &mut T {
-        &mut self.items[id.index()].as_mut_slice()[0]
+        match &mut self.items[id.index()] {
+            Some(item) => item,
+            vacant => &mut vacant.as_mut_slice()[0],
+        }
     }
 }

@@ -76,16 +76,18 @@ impl<T: Copy + Default + Ord> Vector<T> {
         all.map(|column| (column, self.get(column))).filter(|(_, units)| *units != T::default())
     }
 
-    /// The same as [`Self::iter`] for hot loops, in which the common four are unrolled.
+    /// The same as [`Self::iter`] in fewer steps, for hot loops.
     #[inline(always)]
     pub(crate) fn for_each(&self, mut visit: impl FnMut(Column, T)) {
-        let mut visit = |(at, &units): (usize, &T)| {
-            if units != T::default() {
-                visit(Column(at as u16), units);
+        let mut at = 0usize;
+        for columns in [&self.head[..], self.tail()] {
+            for &units in columns {
+                if units != T::default() {
+                    visit(Column(at as u16), units);
+                }
+                at += 1;
             }
-        };
-        self.head.iter().enumerate().for_each(&mut visit);
-        (HEAD..).zip(self.tail()).for_each(visit);
+        }
     }
 
     /// The columns after the common four.
@@ -132,9 +134,10 @@ impl<T: Copy + Default + Ord> Vector<T> {
     }
 
     pub(crate) fn lower_to(&mut self, other: &Self) {
-        let tail = self.tail.iter_mut().flat_map(|tail| &mut tail.0);
-        for (at, own) in self.head.iter_mut().chain(tail).enumerate() {
-            *own = other.get(Column(at as u16)).min(*own);
+        self.head = std::array::from_fn(|at| self.head[at].min(other.head[at]));
+        let theirs = other.tail().iter().copied().chain(std::iter::repeat(T::default()));
+        if let Some(tail) = &mut self.tail {
+            tail.0.iter_mut().zip(theirs).for_each(|(own, theirs)| *own = theirs.min(*own));
         }
     }
 

@@ -63,8 +63,14 @@ impl Census {
         census
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn post(&mut self, cohort: &Cohort, status: Status, count: u32, enters: bool) {
+        if self.mixes.is_some() {
+            self.count(cohort, status, count, enters);
+        }
+    }
+
+    fn count(&mut self, cohort: &Cohort, status: Status, count: u32, enters: bool) {
         let Some(mixes) = &mut self.mixes else { return };
         if !is_counted(status) || count == 0 || cohort.group.is_none() {
             return;

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use crate::admit::Request;
-use crate::diagnose::diagnose;
+use crate::diagnose::{Smallest, diagnose};
 use crate::evict::Rights;
 use crate::ids::{GroupId, QueueId, Sum};
 use crate::state::{Bearer, State};
@@ -19,6 +19,7 @@ pub(crate) struct Round {
     /// What protects running pods from like claimants.
     protections: HashMap<(QueueId, Option<i32>, bool, bool), Vec<Protection>>,
     request: Request,
+    smallest: Smallest,
 }
 
 impl State {
@@ -32,9 +33,9 @@ impl State {
         bearer: Option<Bearer>,
         round: &mut Round,
     ) -> Waiting {
-        let Round { protections: known, request } = round;
+        let Round { protections: known, request, smallest } = round;
         request.read(self, group);
-        let mut waiting = diagnose(self, request, bearer);
+        let mut waiting = diagnose(self, request, bearer, smallest);
         let is_refused = !matches!(
             waiting.reasons[..],
             [Reason::WaitingForRelease {} | Reason::AwaitingCycle {}]

@@ -20,7 +20,9 @@ impl State {
         if slot.node.as_ref() == node {
             return;
         }
-        self.quota.total_mut().sub_rows(&slot.offered(), 1);
+        if slot.node.is_some() {
+            self.quota.total_mut().sub_rows(&slot.offered(), 1);
+        }
         match node {
             Some(node) => slot.define(node, &mut self.store.columns),
             None => (slot.node, slot.rank, slot.allocatable) = (None, None, Row::default()),

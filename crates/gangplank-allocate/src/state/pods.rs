@@ -260,10 +260,11 @@ impl State {
     fn post_on_node(&mut self, id: CohortId, lane: Lane, node: NodeId, pods: i32) {
         let (cohort, slot) = (&self.store.cohorts[id], &mut self.store.nodes[node]);
         let foreign = cohort.group.is_none();
-        let offered = foreign.then(|| slot.offered());
+        if foreign {
+            self.quota.total_mut().sub_rows(&slot.offered(), 1);
+        }
         slot.held.post(lane, foreign, &cohort.request, pods.unsigned_abs(), pods > 0);
-        if let Some(before) = offered {
-            self.quota.total_mut().sub_rows(&before, 1);
+        if foreign {
             self.quota.total_mut().add_rows(&slot.offered(), 1);
         }
         if lane == Lane::Leaving {

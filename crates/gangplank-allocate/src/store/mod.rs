@@ -129,7 +129,7 @@ impl Store {
         Some(self.binding_to(pod, self.cohort_of(pod).group?, node?, devices))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn binding_to(
         &self,
         pod: PodId,
