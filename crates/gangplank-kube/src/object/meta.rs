@@ -157,11 +157,14 @@ impl<'a> Scope<'a> {
     pub(super) fn check_name(&mut self, value: Value<'_>) {
         let name = value.text();
         let allowed = |byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'.');
-        if name.len() <= 253 && name.bytes().all(allowed) {
+        // A `generateName` may end in a dash.
+        let ends_well = !name.starts_with(['-', '.']) && !name.ends_with('.');
+        if name.len() <= 253 && name.bytes().all(allowed) && ends_well {
             return;
         }
         let message = format!("Kubernetes refuses the name {}", quoted(name));
-        let fix = "use at most 253 lower-case letters, digits, '-' and '.'";
+        let fix =
+            "use at most 253 lower-case letters and digits, with '-' and '.' only between them";
         // A slash would let two objects have one `NAMESPACE/NAME`, and future pods repeat a name.
         if name.contains('/') || name.len() > 253 {
             self.error(value, "InvalidName", &message, fix);

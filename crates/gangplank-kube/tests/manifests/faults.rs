@@ -184,3 +184,11 @@ fn control_characters_do_not_reach_a_message() {
         assert!(!diagnostic.to_string().contains(char::is_control), "{diagnostic:?}");
     }
 }
+
+#[test]
+fn a_name_that_kubernetes_refuses_is_reported() {
+    for name in ["Upper", "'a b'", "a.", "-a", "a, namespace: default."] {
+        assert_eq!(codes(&read(&[pod(name, "")]).diagnostics), ["InvalidName"], "{name}");
+    }
+    assert_eq!(pod_names(&clean(&[pod("'', generateName: a.b-", "")])), ["a.b"]);
+}
