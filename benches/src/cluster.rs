@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use cpu_time::ThreadTime;
 use gangplank::{
-    Config, Domain, Error, Member, Node, NodeFilter, Plan, Pod, PodGroup, Queue, Scheduler, Time,
-    Waiting,
+    Capacity, Config, Domain, Error, Member, Node, NodeFilter, Plan, Pod, PodGroup, Queue,
+    Scheduler, Time, Waiting,
 };
 
 /// The time of every first cycle, which is after every group was created.
@@ -86,8 +86,9 @@ impl Cluster {
     /// # Errors
     /// If it refuses one.
     pub fn load(&self) -> Result<Scheduler, Error> {
-        let [nodes, groups, pods] = [self.nodes.len(), self.groups.len(), self.pods.len()];
-        self.load_into(Scheduler::with_capacity(self.config.clone(), nodes, groups, pods))
+        let capacity =
+            Capacity { nodes: self.nodes.len(), groups: self.groups.len(), pods: self.pods.len() };
+        self.load_into(Scheduler::with_capacity(self.config.clone(), capacity))
     }
 
     /// Tells a scheduler of every object.

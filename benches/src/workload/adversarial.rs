@@ -10,7 +10,7 @@ use super::builder::{A100, Builder, CPU, HOSTNAME, LOW, Pool, URGENT, ZONE, requ
 use super::presets::mixed;
 
 /// The inputs, each with its full size: a number of nodes, unless its name says what is counted.
-pub const ADVERSARIAL: [(Workload, usize); 17] = [
+pub const ADVERSARIAL: [(Workload, usize); 18] = [
     (Workload::new("unlike-nodes", unlike_nodes), 10_000),
     (Workload::new("unlike-taints", unlike_taints), 10_000),
     (Workload::new("pinned", pinned), 10_000),
@@ -26,6 +26,7 @@ pub const ADVERSARIAL: [(Workload, usize); 17] = [
     (Workload::new("claimants-in-a-full-queue", full_queue), 4000),
     (Workload::new("elastic-unlike-pods", elastic_unlike_pods), 4000),
     (Workload::new("elastic-sub-groups", elastic_sub_groups), 4000),
+    (Workload::new("elastic-holding-back", elastic_holding_back), 4000),
     (Workload::new("elastic-in-a-domain", elastic_in_a_domain), 4000),
     (Workload::new("filter-hook", filter_hook), 10_000),
 ];
@@ -237,6 +238,15 @@ fn elastic_unlike_pods(b: &mut Builder, nodes: usize) {
 fn elastic_sub_groups(b: &mut Builder, nodes: usize) {
     elastic(b, nodes, |group| group.sub_group(SubGroupPolicy::new("sets", 8).key("set")));
     label_in_sets(b, 8);
+}
+
+/// Unlike pods in one sub-group, whose gang holds back room for them all.
+fn elastic_holding_back(b: &mut Builder, nodes: usize) {
+    let all = request(8000, 65_536, 1).times(4 * nodes as u64);
+    elastic(b, nodes, |group| {
+        group.sub_group(SubGroupPolicy::new("all", 8)).min_resources(all.clone())
+    });
+    label_in_sets(b, 1);
 }
 
 fn elastic_in_a_domain(b: &mut Builder, nodes: usize) {

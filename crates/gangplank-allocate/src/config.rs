@@ -26,7 +26,8 @@ pub struct Config {
     pub reservation_lapse: Duration,
     /// How long a terminating pod is expected to go. After that, no group waits for its room.
     pub release_timeout: Duration,
-    /// The most steps that the search for one gang may take.
+    /// The most steps of one attempt to place a gang. On up to 12 nodes, a gang of up to 24 pods
+    /// gets 32 times as many.
     pub search_steps: u64,
 }
 
@@ -81,7 +82,7 @@ impl Config {
         Self { release_timeout, ..self }
     }
 
-    /// Sets the most steps that the search for one gang may take.
+    /// Sets the most steps of one attempt to place a gang.
     #[must_use]
     pub fn search_steps(self, search_steps: u64) -> Self {
         Self { search_steps, ..self }
@@ -104,4 +105,21 @@ pub enum Placement {
     Spread,
     /// The node and device that leave the least GPU unusable by the pods now held or waiting.
     LeastStranded,
+}
+
+/// About how many objects a new scheduler will be told of.
+///
+/// ```
+/// # use gangplank_allocate::{Capacity, Config, Scheduler};
+/// let capacity = Capacity { nodes: 5000, groups: 2000, pods: 80_000 };
+/// let scheduler = Scheduler::with_capacity(Config::default(), capacity);
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Capacity {
+    /// The nodes.
+    pub nodes: usize,
+    /// The jobs and pod groups.
+    pub groups: usize,
+    /// The pods, those of jobs and of other schedulers too.
+    pub pods: usize,
 }

@@ -14,6 +14,13 @@ pub struct Member<'a> {
     pub spec: &'a PodSpec,
 }
 
+impl<'a> Member<'a> {
+    /// A pod of a task, with which to test a hook.
+    pub fn new(group: Option<&'a Name>, task: &'a Name, spec: &'a PodSpec) -> Self {
+        Self { group, task, spec }
+    }
+}
+
 /// Keeps pods off nodes, for reasons that the scheduler does not know.
 ///
 /// It is told of every pod that takes or leaves a node, tentative ones too, so it can count
@@ -56,7 +63,7 @@ pub trait NodeFilter: Send + Sync {
     /// A pod left a node, or its trial was undone.
     fn released(&mut self, _pod: Member<'_>, _node: &str) {}
 
-    /// A number that changes whenever its answers do. Each cycle reads it.
+    /// A number that changes whenever its answers do, such as a counter. Cycles and queries read it.
     fn revision(&self) -> u64 {
         0
     }

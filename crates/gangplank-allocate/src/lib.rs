@@ -47,12 +47,12 @@ mod snapshot;
 
 mod scheduler;
 
-mod explain;
+pub mod explain;
 
-pub use config::{Config, Placement};
+pub use config::{Capacity, Config, Placement};
 pub use error::Error;
 pub use events::PodEvent;
-pub use explain::{Change, Dropped, Explanation, Filter, FullQueue, Funnel, Holder, Miss, Remedy};
+
 pub use hook::{Member, NodeFilter, NodePreference};
 pub use outcome::*;
 pub use scheduler::Scheduler;

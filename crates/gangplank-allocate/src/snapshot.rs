@@ -4,9 +4,9 @@ use gangplank_model::{DisruptionBudget, Domain, Job, Name, Node, Pod, PodGroup, 
 use serde::{Deserialize, Serialize};
 
 use crate::ids::QueueId;
-use crate::state::{Bar, State, Streak};
+use crate::state::{Bar, Charges, State, Streak};
 use crate::store::{Kind, Status};
-use crate::{Config, Error, Plan};
+use crate::{Capacity, Config, Error, Plan};
 
 /// Everything needed to restore a scheduler, apart from its hooks. Each list is by name.
 ///
@@ -20,7 +20,7 @@ use crate::{Config, Error, Plan};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Snapshot {
     /// The version of the format.
@@ -53,6 +53,17 @@ struct Memory {
     next_plan: Plan,
     groups: Vec<GroupMemory>,
     pods: Vec<PodMemory>,
+    budgets: Vec<BudgetMemory>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct BudgetMemory {
+    name: Name,
+    /// What the host said that it allows.
+    stated: u32,
+    /// The pods whose eviction may still be refunded.
+    charged: Vec<Name>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -74,7 +85,7 @@ struct PodMemory {
     of_removed_job: bool,
     orphaned: bool,
     stuck: bool,
-    spent_budgets: bool,
+
     timed: bool,
     deadline: Option<Time>,
 }
@@ -82,25 +93,6 @@ struct PodMemory {
 impl Snapshot {
     /// The version that this release writes.
     pub const VERSION: u32 = 1;
-}
-
-impl Default for Snapshot {
-    fn default() -> Self {
-        let (config, nodes, queues, domains, budgets, jobs, groups, pods, memory) =
-            Default::default();
-        Self {
-            version: Self::VERSION,
-            config,
-            nodes,
-            queues,
-            domains,
-            budgets,
-            jobs,
-            groups,
-            pods,
-            memory,
-        }
-    }
 }
 
 impl State {
@@ -130,12 +122,18 @@ impl State {
                 of_removed_job: pod.is_owned && !has_job,
                 orphaned: pod.is_orphaned,
                 stuck: pod.status == Status::Stuck,
-                spent_budgets: pod.has_spent_budgets,
+
                 timed: self.timers.is_timed(*id),
                 deadline: self.timers.pods.get(id).copied().flatten(),
                 ..PodMemory::default()
             };
             (memory != PodMemory::default()).then(|| PodMemory { name: pod.name.clone(), ..memory })
+        });
+        let of_budgets = self.charges.iter().map(|(name, Charges { stated, pods })| {
+            let mut charged: Vec<_> =
+                pods.iter().map(|&pod| store.pods[pod].name.clone()).collect();
+            charged.sort();
+            BudgetMemory { name: name.clone(), stated: *stated, charged }
         });
         let mut next_plan = self.plan.clone();
         next_plan.evictions.sort_by(|a, b| a.victim.order().cmp(&b.victim.order()));
@@ -166,6 +164,7 @@ impl State {
                 next_plan,
                 groups: of_groups.collect(),
                 pods: of_pods.collect(),
+                budgets: of_budgets.collect(),
             },
         }
     }
@@ -179,7 +178,11 @@ impl State {
         }
         let mut state = Self::new(snapshot.config.clone());
         let groups = snapshot.groups.len().saturating_add(snapshot.jobs.len());
-        state.store.make_room(snapshot.nodes.len(), groups, snapshot.pods.len());
+        state.store.make_room(Capacity {
+            nodes: snapshot.nodes.len(),
+            groups,
+            pods: snapshot.pods.len(),
+        });
         snapshot.nodes.iter().try_for_each(|node| state.upsert_node(node))?;
         snapshot.queues.iter().try_for_each(|queue| state.upsert_queue(queue))?;
         snapshot.domains.iter().try_for_each(|domain| state.upsert_domain(domain))?;
@@ -214,12 +217,19 @@ impl State {
             self.reserved.streaks.extend(known.reservation.map(|streak| (id, streak)));
             self.timers.bars.extend((!known.bars.is_empty()).then(|| (id, known.bars.clone())));
         }
+        for known in
+            memory.budgets.iter().filter(|known| self.store.budgets.contains_key(&known.name))
+        {
+            let pods = known.charged.iter().filter_map(|name| self.store.pods.find(name));
+            let pods = pods.filter(|&pod| self.store.pods[pod].status.is_bound()).collect();
+            self.charges.insert(known.name.clone(), Charges { stated: known.stated, pods });
+        }
         for known in &memory.pods {
             let Some(id) = self.store.pods.find(&known.name) else { continue };
             let pod = &mut self.store.pods[id];
             pod.is_owned |= known.of_removed_job;
             pod.is_orphaned = known.orphaned;
-            pod.has_spent_budgets = known.spent_budgets && pod.status == Status::Leaving;
+
             match (pod.status, pod.node) {
                 (Status::Leaving, node) if known.stuck => self.set_status(id, Status::Stuck, node),
                 (status, _) if known.timed && status.is_bound() => {

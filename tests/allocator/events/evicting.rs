@@ -135,18 +135,52 @@ fn rejecting_a_claimant_spares_its_victims_and_refunds_their_budget() {
     scene.waits("low", "").plans("high-w-0?n1 low-w-0!n1");
 }
 
+fn budget(name: &str, allowed: u32) -> DisruptionBudget {
+    DisruptionBudget::new(name, Selector::default(), allowed)
+}
+
+/// `low` is being evicted under the budgets `a` and `b`, which allowed 1 each.
+fn charged() -> Scene {
+    let mut scene = preempting(&[4]);
+    ["a", "b"].into_iter().for_each(|name| scene.scheduler.upsert_budget(&budget(name, 1)));
+    scene.submit(job("low", 1, 4)).plans("low-w-0>n1");
+    scene.submit(job("high", 1, 4).priority(1)).plans("high-w-0?n1 low-w-0!n1").fail_over();
+    scene
+}
+
 #[test]
-fn a_budget_that_the_host_has_replaced_is_not_refunded() {
-    let budget = |allowed| DisruptionBudget::new("all", Selector::default(), allowed);
-    for (replaced, allowed) in [(None, 1), (Some(1), 1), (Some(0), 0)] {
-        let mut scene = preempting(&[4]);
-        scene.scheduler.upsert_budget(&budget(1));
-        scene.submit(job("low", 1, 4)).plans("low-w-0>n1");
-        scene.submit(job("high", 1, 4).priority(1)).plans("high-w-0?n1 low-w-0!n1").fail_over();
-        replaced.into_iter().for_each(|allowed| scene.scheduler.upsert_budget(&budget(allowed)));
+fn a_budget_is_refunded_only_what_still_stands_against_it() {
+    for (case, stated, meanwhile, afterwards) in
+        [("repeated", 1, 0, 1), ("lowered", 0, 0, 0), ("raised", 2, 2, 2)]
+    {
+        let mut scene = charged();
+        scene.scheduler.upsert_budget(&budget("a", stated));
+        assert_eq!(
+            scene.scheduler.save().budgets,
+            [budget("a", meanwhile), budget("b", 0)],
+            "{case}"
+        );
         scene.scheduler.reject(&scene.plan);
-        assert_eq!(scene.scheduler.save().budgets, [budget(allowed)], "{replaced:?}");
+        assert_eq!(
+            scene.scheduler.save().budgets,
+            [budget("a", afterwards), budget("b", 1)],
+            "{case}"
+        );
     }
+}
+
+#[test]
+fn the_same_budget_counts_anew_once_the_victim_is_gone() {
+    let mut scene = charged();
+    scene.report("low-w-0", PodEvent::Gone).scheduler.upsert_budget(&budget("a", 1));
+    assert_eq!(scene.scheduler.save().budgets, [budget("a", 1), budget("b", 0)]);
+}
+
+#[test]
+fn a_refused_eviction_is_tried_again_under_the_same_budget() {
+    let mut scene = charged();
+    scene.report("low-w-0", PodEvent::EvictionFailed).plans("high-w-0~n1");
+    scene.after(15).plans("high-w-0?n1 low-w-0!n1");
 }
 
 #[test]

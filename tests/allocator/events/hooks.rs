@@ -132,7 +132,7 @@ impl NodeFilter for Divisors {
     }
 
     fn revision(&self) -> u64 {
-        self.offset.load(Relaxed).unsigned_abs()
+        self.offset.load(Relaxed).unsigned_abs() % 2
     }
 }
 
@@ -140,9 +140,10 @@ impl NodeFilter for Divisors {
 fn classes_spare_a_filter_questions_and_change_no_plan() {
     let [(plain, asked), (classed, asked_by_class)] = [false, true].map(|names_classes| {
         let filter = Divisors { names_classes, offset: Arc::default(), questions: Arc::default() };
-        let mut scene = Scene::new(&[4; 300]);
+        let mut scene = Scene::new(&[2; 1200]);
         scene.scheduler.add_filter(filter.clone());
-        let plans = [0, 1].map(|round| {
+        // The last round has the revision of the first, and other answers.
+        let plans = [0, 1, 2].map(|round| {
             filter.offset.store(round, Relaxed);
             for serial in 0..250 {
                 let task = Task::new(["2", "4"][serial % 2], 2, cpus(1));
@@ -154,6 +155,6 @@ fn classes_spare_a_filter_questions_and_change_no_plan() {
         (plans, filter.questions.load(Relaxed))
     });
     assert_eq!(classed, plain);
-    assert_eq!(plain.map(|plan| plan.bindings().len()), [500, 500]);
+    assert_eq!(plain.map(|plan| plan.bindings().len()), [500; 3]);
     assert!(2 * asked_by_class < asked, "{asked_by_class} against {asked}");
 }

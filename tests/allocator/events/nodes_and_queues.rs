@@ -126,6 +126,19 @@ fn cordoned_nodes_are_no_way_round_a_guarantee() {
 }
 
 #[test]
+fn a_guarantee_that_is_used_on_a_cordoned_node_frees_the_others() {
+    let mut rules = NodeRules::default().select("kind", "spare");
+    rules.enters_cordoned = true;
+    let mut scene = Scene::new(&[4]);
+    let spare = Node::new("n2", cpus(4)).label("kind", "spare").cordoned(true);
+    scene.scheduler.upsert_node(&spare).unwrap();
+    scene.scheduler.upsert_queue(&Queue::new("x").guarantee(cpus(4))).unwrap();
+    scene.submit(job("a", 1, 4)).plans("").waits("a", "GuaranteedToOthers(cpu=4)");
+    let task = Task::with_spec("w", 1, PodSpec::new(cpus(4)).node_rules(rules));
+    scene.submit(Job::new("b").queue("x").task(task)).plans("b-w-0>n2 a-w-0>n1");
+}
+
+#[test]
 fn a_group_in_a_parent_queue_is_not_hopeless_for_a_childs_guarantee() {
     let mut scene = Scene::new(&[4]);
     for queue in [Queue::new("parent"), Queue::new("child").parent("parent").guarantee(cpus(2))] {

@@ -7,16 +7,22 @@ use super::{Scene, cpus, job};
 
 #[test]
 fn a_change_of_reason_is_reported_once() {
-    let change = |code| [StatusChange::Group { name: "b".into(), code }];
+    let changes = |scene: &mut Scene| -> Vec<_> {
+        let codes = scene.scheduler.status_changes().into_iter().map(|change| match change {
+            StatusChange::Group { name, code, .. } if name == "b" => code,
+            other => panic!("{other:?}"),
+        });
+        codes.collect()
+    };
     let mut scene = Scene::new(&[4]);
     scene.submit(job("a", 2, 2)).submit(job("b", 1, 4)).plans("a-w-0>n1 a-w-1>n1");
-    assert_eq!(scene.scheduler.status_changes(), change(Some(ReasonCode::InsufficientResources)));
-    assert_eq!(scene.report("a-w-0", PodEvent::Succeeded).plans("").scheduler.status_changes(), []);
+    assert_eq!(changes(&mut scene), [Some(ReasonCode::InsufficientResources)]);
+    assert_eq!(changes(scene.report("a-w-0", PodEvent::Succeeded).plans("")), []);
     scene.scheduler.upsert_node(&Node::new("n2", cpus(2))).unwrap();
-    assert_eq!(scene.plans("").scheduler.status_changes(), change(Some(ReasonCode::Fragmented)));
+    assert_eq!(changes(scene.plans("")), [Some(ReasonCode::Fragmented)]);
     scene.report("a-w-1", PodEvent::Succeeded).plans("b-w-0>n1");
-    assert_eq!(scene.scheduler.status_changes(), change(None));
-    assert_eq!(scene.scheduler.status_changes(), []);
+    assert_eq!(changes(&mut scene), [None]);
+    assert_eq!(changes(&mut scene), []);
 }
 
 #[test]
@@ -27,7 +33,7 @@ fn a_queue_condition_is_reported_once_and_clears() {
         scene.scheduler.upsert_node(&Node::new("n1", cpus(cpu))).unwrap();
         let changes = scene.plans("").scheduler.status_changes();
         let counts = changes.iter().filter_map(|change| match change {
-            StatusChange::Queue { name, conditions } if *name == "q" => Some(conditions.len()),
+            StatusChange::Queue { name, conditions, .. } if *name == "q" => Some(conditions.len()),
             _ => None,
         });
         assert_eq!(counts.collect::<Vec<_>>(), expected, "with {cpu} cpus");

@@ -3,7 +3,6 @@
 use foldhash::HashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::anchors::active_nodes;
 use super::{Promise, Request, Selection};
 use crate::ids::{PodId, Rank, append, classify, few};
 use crate::place::{Confinement, Gang, Shape};
@@ -50,28 +49,20 @@ impl Request {
         });
         let mut gang = Gang { group: self.group, shapes, confined, parts: Vec::new() };
         if !self.roster.parts.is_empty() {
-            self.confine_parts(store, &mut gang);
+            self.confine_parts(&mut gang);
         }
         gang
     }
 
-    fn confine_parts(&self, store: &Store, gang: &mut Gang) {
-        let mut cohorts = vec![Vec::new(); self.roster.parts.len()];
-        self.roster
-            .seats
-            .iter()
-            .for_each(|seat| seat.part.into_iter().for_each(|p| cohorts[p].push(seat.cohort)));
+    fn confine_parts(&self, gang: &mut Gang) {
         let mut numbers = vec![None; self.roster.parts.len()];
         for shape in &mut gang.shapes {
             let Some(part) = shape.part else { continue };
-            if let (None, Some(topology)) =
-                (numbers[part], &self.roster.policies[self.roster.parts[part].policy].topology)
+            if numbers[part].is_none()
+                && let Some(confined) = self.confinement_of(part)
             {
                 numbers[part] = Some(gang.parts.len());
-                gang.parts.push(Confinement {
-                    topology: topology.clone(),
-                    anchors: active_nodes(store, cohorts[part].iter().copied()),
-                });
+                gang.parts.push(confined);
             }
             shape.part = numbers[part];
         }

@@ -5,16 +5,18 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::ops::Range;
 
 use smallvec::SmallVec;
 
 use super::anchors::add_anchors;
-use super::offers::Precedence;
+use super::offers::{Offer, Precedence};
+use super::selection::Look;
 use super::{Admitted, Request, Selection};
 use crate::Placement;
 use crate::ids::{CohortId, GroupId, Rank, Sum, classify};
 use crate::pack::Budget;
-use crate::place::{Gauge, Outlook};
+use crate::place::{Confinement, Gauge, Outlook};
 use crate::state::State;
 use crate::store::{Seat, Status};
 
@@ -22,7 +24,6 @@ use crate::store::{Seat, Status};
 #[derive(Debug)]
 pub(crate) struct Growth {
     group: GroupId,
-    /// The seats of each sub-group, and each other seat alone.
     batches: Vec<Batch>,
     line: BinaryHeap<Reverse<(Precedence, usize)>>,
     /// The batches that cannot be placed. Room only shrinks, so only a rule can let them back in.
@@ -30,6 +31,8 @@ pub(crate) struct Growth {
     /// By the first batch of each kind.
     is_kind_refused: Vec<bool>,
     anchors: Vec<Rank>,
+    /// The same for each sub-group that has a topology.
+    parts: Vec<Option<Confinement>>,
     budget: Budget,
     pub can_be_opened: bool,
     /// Whether [`Request::admit_a_run`] applies.
@@ -38,11 +41,14 @@ pub(crate) struct Growth {
     pub held: Sum,
 }
 
+/// The seats of a sub-group that is not whole, or one seat that grows pod by pod.
 #[derive(Debug)]
 struct Batch {
     seats: SmallVec<[Seat; 1]>,
-    /// The first batch that fits wherever this one does, unless it is a sub-group that has begun.
-    kind: Option<usize>,
+    /// The first batch that fits wherever this one does.
+    kind: usize,
+    /// For a sub-group, the batches that take its place once it is whole.
+    heirs: Option<Range<usize>>,
 }
 
 impl Growth {
@@ -55,12 +61,19 @@ impl Growth {
             is_kind_refused: vec![false; batches.len()],
             batches,
             anchors: request.anchors.clone(),
+            parts: (0..request.roster.parts.len())
+                .map(|part| request.confinement_of(part))
+                .collect(),
             budget: request.budget(state),
             can_be_opened: request.can_be_opened(state),
             can_run: request.can_run(state),
             held: state.store.request_of(request.group, Status::is_active),
         };
-        (0..growth.batches.len()).for_each(|batch| growth.line_up(state, batch));
+        let mut next = 0;
+        while let Some(batch) = growth.batches.get(next) {
+            let after = batch.heirs.as_ref().map_or(next + 1, |heirs| heirs.end);
+            growth.line_up(state, std::mem::replace(&mut next, after));
+        }
         growth
     }
 
@@ -87,21 +100,18 @@ impl Growth {
         while self.can_be_opened
             && let Some(batch) = self.refused.pop()
         {
-            self.batches[batch]
-                .kind
-                .into_iter()
-                .for_each(|kind| self.is_kind_refused[kind] = false);
+            self.is_kind_refused[self.batches[batch].kind] = false;
             self.line_up(state, batch);
         }
         let mut budget = self.budget;
         while let Some(Reverse((_, batch))) = self.line.pop() {
             let kind = self.batches[batch].kind;
-            if kind.is_none_or(|kind| !self.is_kind_refused[kind]) {
+            if !self.is_kind_refused[kind] {
                 self.read_batch(state, batch, scratch);
                 if let Some(admitted) = scratch.admit_one_more(state, outlook, &mut budget) {
                     return Some((batch, admitted));
                 }
-                kind.into_iter().for_each(|kind| self.is_kind_refused[kind] = true);
+                self.is_kind_refused[kind] = true;
             }
             self.refused.push(batch);
         }
@@ -110,54 +120,94 @@ impl Growth {
 
     /// Makes a request that offers only one batch.
     fn read_batch(&self, state: &mut State, batch: usize, request: &mut Request) {
-        let seats = &self.batches[batch].seats;
+        let Batch { seats, heirs, .. } = &self.batches[batch];
         let cohorts: SmallVec<[CohortId; 4]> = seats.iter().map(|seat| seat.cohort).collect();
         request.roster.read(&state.store, self.group, &cohorts);
-        // The batch is due, though the tasks that it waited for are not in this roster.
+        // The pods that make it due, or its sub-group whole, are not in this roster.
         request.roster.tasks.iter_mut().for_each(|task| task.due = true);
+        if heirs.is_none() {
+            request.roster.parts.iter_mut().for_each(|part| part.lacking = 0);
+        }
         request.read_offers(state, self.group);
         request.anchors.clone_from(&self.anchors);
+        request.part_anchors.clear();
+        let confined = seats[0].part.and_then(|part| self.parts[part].as_ref());
+        request.part_anchors.extend(confined.map(|confined| confined.anchors.clone()));
         request.preferred = None;
     }
 
-    /// Notes that a step has been bound.
-    pub(crate) fn note_step(&mut self, state: &mut State, at: usize, admitted: &Admitted) {
-        for &pod in &admitted.pods {
-            self.held.add_rows(&state.store.cohort_of(pod).request, 1);
+    /// Notes that a step has been bound. Returns what its pods ask for.
+    pub(crate) fn note_step(
+        &mut self,
+        state: &mut State,
+        batch: usize,
+        admitted: &Admitted,
+    ) -> Sum {
+        let mut request = Sum::default();
+        admitted
+            .pods
+            .iter()
+            .for_each(|&pod| request.add_rows(&state.store.cohort_of(pod).request, 1));
+        self.held.add(&request);
+        let State { store, index, .. } = state;
+        if let Some(topology) = store.groups[self.group].topology() {
+            add_anchors(
+                &index.network(store, &topology.within),
+                &mut self.anchors,
+                admitted.nodes(),
+            );
         }
-        add_anchors(state, self.group, &mut self.anchors, admitted.nodes());
-        let batch = &mut self.batches[at];
-        batch.kind = batch.kind.filter(|_| batch.seats.iter().all(|seat| seat.part.is_none()));
-        self.line_up(state, at);
+        let Batch { seats, heirs, .. } = &self.batches[batch];
+        if let Some(Confinement { topology, anchors }) =
+            seats[0].part.and_then(|part| self.parts[part].as_mut())
+        {
+            add_anchors(&index.network(store, &topology.within), anchors, admitted.nodes());
+        }
+        heirs.clone().unwrap_or(batch..batch + 1).for_each(|next| self.line_up(state, next));
+        request
     }
 }
 
+/// What decides where a batch fits.
+#[derive(PartialEq, Eq, Hash)]
+enum Fit {
+    /// One pod of a class, in this sub-group if any.
+    Pod(usize, Option<usize>),
+    Untouched(Look),
+    Begun(usize),
+}
+
 impl Request {
+    /// Each sub-group's batch comes just before its heirs.
     fn batches(&self) -> Vec<Batch> {
         let mut of_parts = vec![SmallVec::new(); self.roster.parts.len()];
         for seat in &self.roster.seats {
             seat.part.into_iter().for_each(|part| of_parts[part].push(*seat));
         }
-        let (mut seats, mut looks) = (Vec::new(), Vec::new());
-        for (at, offer) in self.offers.iter().enumerate() {
-            let Some(part) = offer.part else {
-                for &cohort in &offer.cohorts {
-                    seats.push([Seat { cohort, task: offer.task, part: None }].into());
-                    looks.push((Some(offer.class), None));
-                }
-                continue;
-            };
-            if !of_parts[part].is_empty() {
-                seats.push(std::mem::take(&mut of_parts[part]));
-                looks.push((None, self.look_of_part(at)));
+        let (mut batches, mut fits, mut start) = (Vec::new(), Vec::new(), 0);
+        for offers in self.offers.chunk_by(|a, b| a.part == b.part) {
+            if let Some(part) = offers[0].part.filter(|&part| self.roster.parts[part].lacking > 0) {
+                let (first, count) =
+                    (batches.len() + 1, offers.iter().map(|o| o.cohorts.len()).sum::<usize>());
+                let seats = std::mem::take(&mut of_parts[part]);
+                batches.push(Batch { seats, kind: 0, heirs: Some(first..first + count) });
+                fits.push(self.look_of_part(start).map_or(Fit::Begun(part), Fit::Untouched));
             }
+            for &Offer { ref cohorts, task, part, class, .. } in offers {
+                for &cohort in cohorts {
+                    batches.push(Batch {
+                        seats: [Seat { cohort, task, part }].into(),
+                        kind: 0,
+                        heirs: None,
+                    });
+                    fits.push(Fit::Pod(class, part));
+                }
+            }
+            start += offers.len();
         }
-        let kinds = classify(looks.len(), |at| &looks[at], |a, b| looks[a] == looks[b]);
-        let kinds = kinds
-            .into_iter()
-            .zip(&looks)
-            .map(|(kind, look)| (*look != (None, None)).then_some(kind));
-        seats.into_iter().zip(kinds).map(|(seats, kind)| Batch { seats, kind }).collect()
+        let kinds = classify(fits.len(), |at| &fits[at], |a, b| fits[a] == fits[b]);
+        batches.iter_mut().zip(kinds).for_each(|(batch, kind)| batch.kind = kind);
+        batches
     }
 
     /// One more pod above the minimum, or one more whole sub-group.

@@ -124,17 +124,17 @@ impl Request {
         let group = &state.store.groups[self.group];
         let pods = self.request_of(state, selection);
         let (mut amount, mut beyond_pods) = (pods.clone(), Sum::default());
-        // A group that runs holds back whatever its pods do not cover.
-        let is_covered = || {
-            view != View::Empty
-                && group.standing.presence == Presence::Running
-                && !group.standing.has_nominations
-                && !state.holds_back(self.group)
-        };
-        if let Some(least) = group.min_resources().filter(|_| !is_covered()) {
-            amount.raise_to(
-                &least.wide().beyond(&state.store.request_of(self.group, Status::is_placed)),
-            );
+
+        if let Some(least) = group.min_resources() {
+            let runs =
+                group.standing.presence == Presence::Running && !group.standing.has_nominations;
+            amount.raise_to(&match runs {
+                // It holds back just what its pods do not cover.
+                true => state.held_back(self.group),
+                false => {
+                    least.wide().beyond(&state.store.request_of(self.group, Status::is_placed))
+                }
+            });
             if view != View::Empty {
                 amount.sub(&state.held_back(self.group));
             }

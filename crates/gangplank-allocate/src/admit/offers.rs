@@ -6,7 +6,7 @@ use gangplank_model::Name;
 use smallvec::SmallVec;
 
 use super::Selection;
-use super::anchors::{active_nodes, add_anchors};
+
 use crate::ids::{CohortId, Column, GroupId, Rank, classify, few};
 use crate::state::State;
 use crate::store::{Owed, Roster, Status};
@@ -25,6 +25,8 @@ pub(crate) struct Request {
     pub ceiling: Vec<(Column, u128)>,
     /// If it has a topology, nodes that lie in just the domains which hold all its running pods.
     pub(super) anchors: Vec<Rank>,
+    /// The same for each sub-group.
+    pub(super) part_anchors: Vec<Vec<Rank>>,
 }
 
 /// Waiting pods that are interchangeable.
@@ -74,12 +76,7 @@ impl Request {
     pub(crate) fn read(&mut self, state: &mut State, group: GroupId) {
         self.roster.read(&state.store, group, &state.store.groups[group].cohorts);
         self.read_offers(state, group);
-        self.anchors.clear();
-        if state.store.groups[group].topology().is_some() {
-            let nodes =
-                active_nodes(&state.store, state.store.groups[group].cohorts.iter().copied());
-            add_anchors(state, group, &mut self.anchors, nodes);
-        }
+        self.read_anchors(state);
         self.preferred = self.select();
     }
 

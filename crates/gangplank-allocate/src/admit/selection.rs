@@ -13,7 +13,7 @@ use crate::store::Owed;
 pub(crate) type Selection = SmallVec<[u32; 4]>;
 
 /// A sub-group's policy, and the class, task and size of each of its offers.
-type Look = (usize, Vec<(usize, usize, u32)>);
+pub(super) type Look = (usize, Vec<(usize, usize, u32)>);
 
 /// A selection being made, with what it still owes.
 struct Tally<'a> {

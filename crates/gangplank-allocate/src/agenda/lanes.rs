@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 use crate::admit::object;
 use crate::ids::{CohortId, Column, FilterId, GroupId, Id, LaneId, QueueId, Rank, Row, Slots, Sum};
 use crate::place::Gauge;
-use crate::quota::Ask;
+use crate::quota::{Ask, Objection};
 use crate::state::{Bearer, News, State};
 use crate::store::{Presence, Store};
 
@@ -111,8 +111,12 @@ fn most_free(state: &mut State, filter: FilterId, nodes: &[Rank]) -> Option<Row>
 fn has_quota(state: &mut State, queue: QueueId, amount: &Row) -> bool {
     let (presence, beyond_pods) = (Presence::Absent, Sum::default());
     let ask = Ask { queue, amount: amount.wide(), beyond_pods, presence, enters_cordoned: false };
+    // What guarantees hold can fall during a pass on cordoned nodes, and be more once pods have left.
+    let is_steady = !state.index.layout.has_cordons && !state.has_leaving_pods();
     let mut allowed = true;
-    object(state, &ask, state.roomiest_view(), |_| allowed = false);
+    object(state, &ask, state.roomiest_view(), |objection| {
+        allowed &= !is_steady && matches!(objection, Objection::Guaranteed(_));
+    });
     allowed
 }
 

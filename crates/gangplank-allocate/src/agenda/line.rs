@@ -51,7 +51,7 @@ impl Turn {
 
 /// A queue's place among its siblings. Lower goes first.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Standing {
+struct QueueTurn {
     priority: Reverse<i32>,
     share: Fraction,
     rank: usize,
@@ -64,7 +64,7 @@ struct Level {
     groups: Vec<Turn>,
     latecomers: BinaryHeap<Reverse<Turn>>,
     /// The children that have groups in line.
-    children: BinaryHeap<Reverse<Standing>>,
+    children: BinaryHeap<Reverse<QueueTurn>>,
 }
 
 impl Level {
@@ -134,7 +134,7 @@ impl Line {
             for (queue, parent) in state.quota.path(*queue).zip(state.quota.path(*queue).skip(1)) {
                 let (branch, siblings) =
                     (state.quota.branch(queue), &mut self.levels[parent.index()].children);
-                siblings.push(Reverse(Standing {
+                siblings.push(Reverse(QueueTurn {
                     priority: Reverse(branch.priority),
                     share: branch.share(),
                     rank: branch.rank,

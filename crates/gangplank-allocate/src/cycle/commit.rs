@@ -40,7 +40,7 @@ impl Cycle<'_> {
     /// Tries a group's minimum. Returns whether it is now bound or nominated.
     #[inline]
     pub(super) fn start(&mut self, request: &mut Request, bearer: Option<Bearer>) -> bool {
-        let decision = decide(self.state, &mut self.scouts, request, bearer);
+        let decision = decide(self.state, &mut self.victim_cache, request, bearer);
         let gave_up = matches!(decision, Decision::Refuse { gave_up_evicting: true });
         self.state.store.groups[request.group].gave_up_evicting = gave_up;
         match &decision {
@@ -54,12 +54,16 @@ impl Cycle<'_> {
         true
     }
 
-    /// Notes whether a start has spoilt a reservation, which must then be chosen anew.
+    /// Notes whether the nodes of a start call for another pass, as a spoilt reservation does.
     #[inline]
     fn note_nodes(&mut self, admitted: &Admitted) {
-        let reserved = &self.state.reserved;
-        self.may_have_opened |= !reserved.claims.is_empty()
-            && admitted.nodes().any(|rank| reserved.claim_on(rank).is_some());
+        let State { store, index, quota, reserved, .. } = &*self.state;
+        let is_reserved = |rank| reserved.claim_on(rank).is_some();
+        self.may_have_opened |= !reserved.claims.is_empty() && admitted.nodes().any(is_reserved);
+        // A guarantee that is used on a cordoned node no longer holds room on the others.
+        let is_cordoned = |rank| index.layout.node(store, rank).cordoned;
+        self.may_have_opened |=
+            index.layout.has_cordons && quota.has_guarantees() && admitted.nodes().any(is_cordoned);
     }
 
     #[inline]
@@ -71,7 +75,7 @@ impl Cycle<'_> {
     /// The same, for a caller that knows what becomes of the group's standing.
     #[inline]
     pub(super) fn bind_unsettled(&mut self, id: GroupId, admitted: &Admitted) {
-        self.scouts.note_changed(id);
+        self.victim_cache.note_changed(id);
         self.has_changed = true;
         self.note_nodes(admitted);
         let (evicts, first) = (self.state.config.evicts(), self.state.plan.bindings.len());
@@ -115,7 +119,7 @@ impl Cycle<'_> {
 
     pub(super) fn nominate(&mut self, group: GroupId, admitted: &Admitted, victims: &[Victim]) {
         self.nominated.insert(group);
-        self.scouts.note_changed(group);
+        self.victim_cache.note_changed(group);
         if !victims.is_empty() {
             // A victim's group has changed, and the quota that it held back is free.
             self.growths.clear();
@@ -125,7 +129,7 @@ impl Cycle<'_> {
         let (first_eviction, first) = (state.plan.evictions.len(), state.plan.nominations.len());
         for &Victim { pod, cause, .. } in victims {
             state.timers.restart(pod, true);
-            state.spend_budgets(pod);
+            state.charge_budgets(pod);
             let claimant = Some(state.store.groups[group].name.clone());
             state.plan.evictions.extend(state.store.binding(pod).map(|victim| Eviction {
                 victim,
@@ -162,7 +166,7 @@ impl Cycle<'_> {
             (pod.incarnation == binding.incarnation || pod.is_owned)
                 .then_some((pod.status, pod.incarnation))
         };
-        plan.withdrawn.retain(|old| status(old).is_none_or(|(status, _)| status.lane().is_none()));
+        plan.withdrawn.retain(|old| status(old).is_none_or(|(status, _)| status.hold().is_none()));
         plan.withdrawn.sort_by(|a, b| a.order().cmp(&b.order()));
         plan.withdrawn.dedup_by(|a, b| a.pod == b.pod);
         plan.evictions.retain(|e| {

@@ -1,7 +1,7 @@
 //! What one group's minimum gets at its turn.
 
 use crate::admit::{Admitted, Request};
-use crate::evict::{Scouts, Victim, make_room};
+use crate::evict::{Victim, VictimCache, make_room};
 use crate::pack::Verdict;
 use crate::place::Outlook;
 use crate::state::{Bearer, State};
@@ -20,7 +20,7 @@ pub(crate) enum Decision {
 #[inline(always)]
 pub(crate) fn decide(
     state: &mut State,
-    scouts: &mut Scouts,
+    victim_cache: &mut VictimCache,
     request: &mut Request,
     bearer: Option<Bearer>,
 ) -> Decision {
@@ -32,7 +32,7 @@ pub(crate) fn decide(
     {
         return Decision::Nominate(admitted, Vec::new());
     }
-    match state.config.evicts().then(|| make_room(state, scouts, request, bearer)) {
+    match state.config.evicts().then(|| make_room(state, victim_cache, request, bearer)) {
         Some(Verdict::Found((admitted, victims))) => Decision::Nominate(admitted, victims),
         verdict => Decision::Refuse { gave_up_evicting: matches!(verdict, Some(Verdict::Unknown)) },
     }

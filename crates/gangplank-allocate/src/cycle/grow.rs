@@ -35,8 +35,8 @@ impl Cycle<'_> {
             return false;
         };
         self.bind_unsettled(group, &admitted);
-        growth.note_step(self.state, step, &admitted);
-        self.state.settle_growth(group, admitted.pods(), growth.has_waiting_pods());
+        let request = growth.note_step(self.state, step, &admitted);
+        self.state.settle_growth(group, (admitted.pods(), &request), growth.has_waiting_pods());
         if growth.has_waiting_pods() {
             self.agenda.line_up(self.state, Turn::holding(self.state, group, &growth.held));
             self.growths.insert(group, growth);

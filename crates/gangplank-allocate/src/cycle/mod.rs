@@ -16,7 +16,7 @@ use gangplank_model::{OnPodLoss, Time};
 
 use crate::admit::{Growth, Request};
 use crate::agenda::Agenda;
-use crate::evict::Scouts;
+use crate::evict::VictimCache;
 use crate::ids::{GroupId, PodId};
 
 use crate::reserve::{self, Outcome};
@@ -28,7 +28,7 @@ struct Cycle<'a> {
     state: &'a mut State,
     agenda: &'a mut Agenda,
     now: Time,
-    scouts: Scouts,
+    victim_cache: VictimCache,
     /// The groups that are in line to grow further.
     growths: HashMap<GroupId, Growth>,
     /// Whether the pass changed anything, and whether that might let a group in that it has
@@ -72,7 +72,7 @@ pub(crate) fn run(state: &mut State, agenda: &mut Agenda, now: Time) -> Plan {
         state,
         agenda,
         now,
-        scouts: Scouts::default(),
+        victim_cache: VictimCache::default(),
         growths: HashMap::default(),
         has_changed: false,
         may_have_opened: false,
@@ -114,7 +114,7 @@ fn report_broken_groups(state: &mut State) {
 impl Cycle<'_> {
     /// Returns whether another pass is needed.
     fn pass(&mut self) -> bool {
-        (self.has_changed, self.may_have_opened, self.scouts) = Default::default();
+        (self.has_changed, self.may_have_opened, self.victim_cache) = Default::default();
         let old_claims = self.state.reserved.take(&self.state.store);
         for group in self.agenda.urgent(self.state) {
             self.serve_urgent(group);

@@ -15,7 +15,7 @@ impl Cycle<'_> {
             return;
         }
         let promised = self.state.lift_nominations(group);
-        self.scouts.note_changed(group);
+        self.victim_cache.note_changed(group);
         let (mut request, nominations) =
             (Request::of(self.state, group), self.state.plan.nominations.len());
         self.may_have_opened |= request.can_be_opened(self.state) || !promised.is_empty();

@@ -85,14 +85,14 @@ impl State {
         }
         let status = status_of(pod);
         let (id, is_new) =
-            self.find_or_add_pod(&pod.name, new, status.lane().map_or(status, |_| Status::Pending));
+            self.find_or_add_pod(&pod.name, new, status.hold().map_or(status, |_| Status::Pending));
         if !is_new {
             group.into_iter().for_each(|group| self.touch(group));
             return self.update_pod(id, pod, new, status);
         }
         self.store.pods[id].incarnation = pod.incarnation;
         self.news.any = true;
-        if status.lane().is_some() {
+        if status.hold().is_some() {
             self.put(id, pod, status);
         }
         Ok(())
@@ -109,7 +109,7 @@ impl State {
     fn put(&mut self, id: PodId, pod: &Pod, status: Status) {
         let named = if status == Status::Nominated { &pod.nominated_node } else { &pod.node };
         let node =
-            named.as_ref().filter(|_| status.lane().is_some()).map(|name| self.node_named(name));
+            named.as_ref().filter(|_| status.hold().is_some()).map(|name| self.node_named(name));
         let stays = node == self.store.pods[id].node;
         self.set_status(id, status, node);
         let slot = &mut self.store.pods[id];
@@ -173,7 +173,7 @@ impl State {
             self.store.pods[id].node.into_iter().for_each(|node| self.assume_devices_on(node));
         }
         if is_successor
-            || status.lane().is_none() && status != known
+            || status.hold().is_none() && status != known
             || told.is_bound() && status.is_bound()
         {
             self.put(id, pod, status);

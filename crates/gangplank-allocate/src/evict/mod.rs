@@ -33,8 +33,8 @@ pub(crate) struct Victim {
 
 /// What the searches of one pass over the groups share.
 #[derive(Debug, Default)]
-pub(crate) struct Scouts {
-    known: Vec<nearby::Scout>,
+pub(crate) struct VictimCache {
+    scouts: Vec<nearby::Scout>,
     ranked: Vec<ranked::Ranked>,
     /// The groups that have gained or lost pods since the first was ranked.
     changed: Vec<GroupId>,
@@ -42,8 +42,8 @@ pub(crate) struct Scouts {
     wasted: u64,
 }
 
-impl Scouts {
-    const MOST_KEPT: usize = 64;
+impl VictimCache {
+    const MOST_SCOUTS: usize = 64;
 
     #[inline]
     pub(crate) fn note_changed(&mut self, group: GroupId) {
@@ -56,7 +56,7 @@ impl Scouts {
 /// Finds victims that let a group's minimum start, and leaves them marked as leaving.
 pub(crate) fn make_room(
     state: &mut State,
-    scouts: &mut Scouts,
+    victim_cache: &mut VictimCache,
     request: &mut Request,
     bearer: Option<Bearer>,
 ) -> Verdict<(Admitted, Vec<Victim>)> {
@@ -66,17 +66,17 @@ pub(crate) fn make_room(
             return Verdict::Impossible;
         }
         let mut sweep = Sweep::new(state, request, Outlook::of(View::Later, bearer));
-        let surplus = scouts.surplus_only(&mut sweep, rights).map(Verdict::Found);
-        let units = match surplus.unwrap_or_else(|| scouts.nearby(&mut sweep, rights)) {
-            Verdict::Unknown => scouts.anywhere(&mut sweep, rights),
+        let surplus = victim_cache.surplus_only(&mut sweep, rights).map(Verdict::Found);
+        let units = match surplus.unwrap_or_else(|| victim_cache.nearby(&mut sweep, rights)) {
+            Verdict::Unknown => victim_cache.anywhere(&mut sweep, rights),
             verdict => verdict,
         };
         let Verdict::Found(units) = units else {
             return Verdict::exhausted(units == Verdict::Unknown);
         };
         let Some((admitted, victims)) = sweep.finish(&units) else { return Verdict::Unknown };
-        scouts.note_freed(state, &victims);
-        units.iter().for_each(|unit| scouts.note_changed(unit.group));
+        victim_cache.note_freed(state, &victims);
+        units.iter().for_each(|unit| victim_cache.note_changed(unit.group));
         Verdict::Found((admitted, victims))
     };
     if !request.has_alternatives() || rights.donors.is_empty() {

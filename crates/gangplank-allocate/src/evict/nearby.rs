@@ -11,7 +11,7 @@ use super::ledger::Ledger;
 use super::rights::Reach;
 use super::sweep::Sweep;
 use super::units::{Cost, Unit, units_of};
-use super::{Rights, Scouts, Victim};
+use super::{Rights, Victim, VictimCache};
 use crate::ids::{FilterId, GroupId, PodId, Rank, Row};
 use crate::pack::Verdict;
 use crate::place::Gauge;
@@ -41,7 +41,7 @@ fn one_more(
     clearing(state, rights, rank, &wanted, essential)
 }
 
-impl Scouts {
+impl VictimCache {
     /// Takes out the scout for a shape, which like shapes share.
     fn scout(&mut self, state: &mut State, rights: &Rights, gauge: &Gauge) -> Scout {
         let (column, mut little) =
@@ -50,10 +50,10 @@ impl Scouts {
         let dropped = units.checked_ilog2().unwrap_or(0).saturating_sub(2);
         little.set(column, units >> dropped << dropped);
         let subject = (rights.reach(), gauge.filter, little);
-        if let Some(at) = self.known.iter().position(|scout| scout.subject == subject) {
-            return self.known.remove(at);
+        if let Some(at) = self.scouts.iter().position(|scout| scout.subject == subject) {
+            return self.scouts.remove(at);
         }
-        self.known.drain(..self.known.len().saturating_sub(Self::MOST_KEPT));
+        self.scouts.drain(..self.scouts.len().saturating_sub(Self::MOST_SCOUTS));
         let members = state.index.members(&state.store, gauge.filter, false);
         let costs = members.iter().filter_map(|&rank| {
             Some(Reverse((clearing(state, rights, rank, &subject.2, &[])?.0, rank)))
@@ -67,7 +67,7 @@ impl Scouts {
         let mut ranks: Vec<_> =
             victims.iter().filter_map(|v| store.nodes[store.pods[v.pod].node?].rank).collect();
         ranks.dedup();
-        for scout in &mut self.known {
+        for scout in &mut self.scouts {
             let admitted = ranks
                 .iter()
                 .filter(|&&rank| state.index.admits(store, scout.subject.1, false, rank));
@@ -131,7 +131,7 @@ impl Scouts {
         };
         let fresh: Vec<_> = drawn.into_iter().filter_map(cost).collect();
         scout.nodes.extend(fresh);
-        self.known.push(scout);
+        self.scouts.push(scout);
         verdict
     }
 }

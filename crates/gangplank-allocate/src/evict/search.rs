@@ -12,7 +12,7 @@ use super::ledger::Ledger;
 use super::ranked::Ranked;
 use super::sweep::Sweep;
 use super::units::Unit;
-use super::{Rights, Scouts};
+use super::{Rights, VictimCache};
 use crate::pack::Verdict;
 use crate::state::State;
 
@@ -23,14 +23,14 @@ const TINY: usize = 14;
 /// The rounds that a large search gets.
 const ROUNDS: usize = 6;
 
-impl Scouts {
+impl VictimCache {
     /// The units within a claimant's reach, brought up to date.
     fn ranked(&mut self, state: &State, rights: &Rights) -> &Ranked {
         /// Each list may be as large as the cluster.
-        const MOST_KEPT: usize = 8;
+        const MOST_LISTS: usize = 8;
         let reach = rights.reach();
         let at = self.ranked.iter().position(|ranked| ranked.reach == reach).unwrap_or_else(|| {
-            self.ranked.drain(..self.ranked.len().saturating_sub(MOST_KEPT - 1));
+            self.ranked.drain(..self.ranked.len().saturating_sub(MOST_LISTS - 1));
             self.ranked.push(Ranked::of(state, rights, &self.changed));
             self.ranked.len().saturating_sub(1)
         });

@@ -71,7 +71,7 @@ impl Scheduler {
                 group: group.name.clone(),
                 holds: store
                     .columns
-                    .resources(&store.request_of(id, |status| status.lane().is_some())),
+                    .resources(&store.request_of(id, |status| status.hold().is_some())),
             });
             holders.collect()
         })

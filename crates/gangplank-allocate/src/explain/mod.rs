@@ -1,6 +1,6 @@
-//! Why one group waits, and what would start it.
+//! Why one group waits, and what would start it: the answer of [`Scheduler::explain`].
 //!
-//! Invariant: every remedy is tried by the code that schedules, on one copy of the state, and the
+//! Every remedy is tried by the code that schedules, on one copy of the state, and the
 //! scheduler that was asked is left as it was.
 
 mod edit;

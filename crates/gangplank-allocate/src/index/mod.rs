@@ -25,7 +25,7 @@ pub(crate) use partition::Partition;
 pub(crate) use rules::{Avoided, Links, Rule, Side, Test, Watch};
 pub(crate) use shortlist::Need;
 pub(crate) use sketch::step;
-pub(crate) use vetoes::Classes;
+pub(crate) use vetoes::{Class, Classes};
 pub(crate) use walk::{Query, Walk};
 
 use crate::ids::NodeId;

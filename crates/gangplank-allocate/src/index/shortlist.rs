@@ -106,7 +106,7 @@ impl Index {
         }
         ends.resize(ends.len().max(group.index() + 1), None);
         ends[group.index()] = end;
-        for pod in store.pods_of(group, |status| status.lane().is_some()) {
+        for pod in store.pods_of(group, |status| status.hold().is_some()) {
             store.pods[pod]
                 .node
                 .into_iter()

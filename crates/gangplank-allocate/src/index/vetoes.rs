@@ -10,13 +10,22 @@ use super::Index;
 use crate::ids::{Id, Rank, VetoId};
 use crate::store::Store;
 
-/// For each filter that names a class: its position, its revision and that class.
-pub(crate) type Classes = SmallVec<[(usize, u64, u64); 1]>;
+/// What one of the host's filters makes of a pod.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Class {
+    pub filter: usize,
+    pub number: u64,
+}
+
+/// One for each filter that names a class.
+pub(crate) type Classes = SmallVec<[Class; 1]>;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Vetoes {
     ids: HashMap<Classes, VetoId>,
     known: Vec<Veto>,
+    /// The filters' revisions, for which `ids` holds.
+    revisions: Vec<u64>,
 }
 
 #[derive(Clone, Debug)]
@@ -35,9 +44,19 @@ impl Vetoes {
 }
 
 impl Index {
+    /// Forgets the refusals if a filter has changed its answers.
+    #[inline]
+    pub(crate) fn note_revisions(&mut self, revisions: impl Iterator<Item = u64> + Clone) {
+        let vetoes = &mut self.scopes.vetoes;
+        if !revisions.clone().eq(vetoes.revisions.iter().copied()) {
+            vetoes.revisions = revisions.collect();
+            vetoes.ids.clear();
+        }
+    }
+
     /// The id is valid until the next [`Self::trim`].
     pub(crate) fn veto(&mut self, classes: Classes) -> VetoId {
-        let Vetoes { ids, known } = &mut self.scopes.vetoes;
+        let Vetoes { ids, known, .. } = &mut self.scopes.vetoes;
         *ids.entry(classes).or_insert_with(|| {
             self.scopes.weight += size_of::<(Classes, Veto)>();
             known.push(Veto::Counted(0));

@@ -130,6 +130,7 @@ pub struct NodeStatus {
 #[non_exhaustive]
 pub enum StatusChange {
     /// A group's first reason changed.
+    #[non_exhaustive]
     Group {
         /// The group.
         name: Name,
@@ -137,6 +138,7 @@ pub enum StatusChange {
         code: Option<ReasonCode>,
     },
     /// The kinds of a queue's conditions changed.
+    #[non_exhaustive]
     Queue {
         /// The queue.
         name: Name,
@@ -155,6 +157,7 @@ pub enum Forecast {
     /// Its minimum would be bound here.
     Starts(Vec<Binding>),
     /// Its minimum would be nominated, and start once pods are gone.
+    #[non_exhaustive]
     Nominated {
         /// Where.
         nominations: Vec<Binding>,

@@ -8,7 +8,7 @@ use super::{Ranking, Trial};
 use crate::ids::{Column, Rank, Row};
 use crate::index::{Need, Query};
 use crate::state::State;
-use crate::store::Lane;
+use crate::store::Hold;
 
 /// How many lists of nodes are kept beyond two for each reservation, for the next holders. It is
 /// also the most shapes of one gang that get a list.
@@ -33,7 +33,7 @@ impl Way {
         for &pod in node.pods.iter().take_while(|_| !short.is_empty()) {
             let (cohort, status) = (store.cohort_of(pod), store.pods[pod].status);
             let Some(group) = cohort.group else { continue };
-            if status.lane() != Some(Lane::Leaving)
+            if status.hold() != Some(Hold::Leaving)
                 && short.iter().any(|&(column, _)| cohort.request.get(column) > 0)
             {
                 pods += 1;

@@ -2,7 +2,7 @@
 
 use super::Trial;
 use crate::ids::{VetoId, few};
-use crate::index::{Classes, Walk};
+use crate::index::{Class, Classes, Walk};
 use crate::state::State;
 
 impl Trial<'_> {
@@ -19,11 +19,12 @@ impl Trial<'_> {
         let (State { store, index, hooks, .. }, placing) = (&mut *self.state, &self.shapes[shape]);
         let member = store.member(placing.cohort);
         let class =
-            |at: usize| Some((at, hooks.filters[at].revision(), hooks.filters[at].class(member)?));
+            |filter: usize| Some(Class { filter, number: hooks.filters[filter].class(member)? });
         let classes: Classes = few(placing.tests.as_ref()?.hooks.clone().filter_map(class));
         let veto = (!classes.is_empty()).then(|| index.veto(classes.clone()))?;
-        let refuses =
-            |node: &_| classes.iter().any(|&(at, ..)| !hooks.filters[at].allows(member, node));
+        let refuses = |node: &_| {
+            classes.iter().any(|class| !hooks.filters[class.filter].allows(member, node))
+        };
         Some((veto, index.list_veto(store, veto, refuses)))
     }
 }

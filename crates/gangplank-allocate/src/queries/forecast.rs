@@ -4,7 +4,7 @@ use super::Round;
 use crate::admit::{Admitted, Request};
 
 use crate::cycle::{Decision, decide};
-use crate::evict::{Scouts, spare};
+use crate::evict::{VictimCache, spare};
 use crate::ids::GroupId;
 use crate::state::State;
 use crate::store::Status;
@@ -29,7 +29,7 @@ impl State {
     fn try_to_start(&mut self, group: GroupId) -> Option<Forecast> {
         let mut request = Request::of(self, group);
         let decision = (!request.is_barred(self))
-            .then(|| decide(self, &mut Scouts::default(), &mut request, None));
+            .then(|| decide(self, &mut VictimCache::default(), &mut request, None));
         match decision {
             Some(Decision::Bind(admitted)) => {
                 Some(Forecast::Starts(self.bindings_of(group, &admitted)))

@@ -1,7 +1,7 @@
 //! What some groups hold and ask for.
 
 use crate::ids::{Column, Row, Sum};
-use crate::store::{Cohort, Lane, Presence, Standing, Status, View};
+use crate::store::{Cohort, Hold, Presence, Standing, Status, View};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Account {
@@ -32,10 +32,10 @@ impl Entry {
     /// `None` for a pod that neither holds nor asks for anything.
     #[inline]
     pub(crate) fn of(status: Status) -> Option<Self> {
-        match status.lane() {
-            Some(Lane::Staying) => Some(Self::Staying),
-            Some(Lane::Leaving) => Some(Self::Leaving),
-            Some(Lane::Nominated) => Some(Self::Nominated),
+        match status.hold() {
+            Some(Hold::Staying) => Some(Self::Staying),
+            Some(Hold::Leaving) => Some(Self::Leaving),
+            Some(Hold::Nominated) => Some(Self::Nominated),
             None => (status == Status::Pending).then_some(Self::Pending),
         }
     }

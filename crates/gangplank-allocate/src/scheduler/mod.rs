@@ -11,7 +11,7 @@ use crate::agenda::Agenda;
 use crate::queries::Told;
 use crate::state::{Loan, State};
 use crate::store::{Store, View};
-use crate::{Config, Error, NodeFilter, NodePreference, Plan, Snapshot, cycle};
+use crate::{Capacity, Config, Error, NodeFilter, NodePreference, Plan, Snapshot, cycle};
 
 /// A gang scheduler. It lives as long as its host, is told what changes, and gives a [`Plan`] each
 /// cycle.
@@ -70,9 +70,9 @@ impl Scheduler {
     ///
     /// It spares a host that starts by listing its cluster the cost of growing the tables. The
     /// numbers limit nothing.
-    pub fn with_capacity(config: Config, nodes: usize, groups: usize, pods: usize) -> Self {
+    pub fn with_capacity(config: Config, capacity: Capacity) -> Self {
         let mut state = State::new(config);
-        state.store.make_room(nodes, groups, pods);
+        state.store.make_room(capacity);
         Self::with(state)
     }
 

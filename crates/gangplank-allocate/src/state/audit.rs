@@ -20,7 +20,7 @@ impl State {
         for (id, pod) in store.pods.iter() {
             let on_node = pod.node.map(|n| store.nodes[n].pods.get(pod.position_on_node as usize));
             let in_cohort = store.cohorts[pod.cohort].pods.get(pod.position_in_cohort as usize);
-            if in_cohort != Some(&id) || on_node != pod.status.lane().map(|_| Some(&id)) {
+            if in_cohort != Some(&id) || on_node != pod.status.hold().map(|_| Some(&id)) {
                 faults.push(format!("pod {} is misfiled", pod.name));
             }
             if pod.status == Status::Leaving && !self.timers.is_timed(id) {
@@ -50,8 +50,8 @@ impl State {
             let mut held = Held::default();
             for &pod in &slot.pods {
                 let cohort = self.store.cohort_of(pod);
-                if let Some(lane) = self.store.pods[pod].status.lane() {
-                    held.post(lane, cohort.group.is_none(), &cohort.request, 1, true);
+                if let Some(hold) = self.store.pods[pod].status.hold() {
+                    held.post(hold, cohort.group.is_none(), &cohort.request, 1, true);
                 }
             }
             if held != slot.held || (slot.node.is_none() && slot.pods.is_empty()) {

@@ -7,7 +7,7 @@ use gangplank_model::{Name, PodSpec};
 
 use super::State;
 use crate::ids::{CohortId, NodeId};
-use crate::store::{Lane, Status, Store, View};
+use crate::store::{Hold, Status, Store, View};
 use crate::{Member, NodeFilter, NodePreference};
 
 #[derive(Default)]
@@ -18,10 +18,10 @@ pub(crate) struct Hooks {
     /// Whether the filters have been told that leaving pods are gone.
     leaving_are_hidden: bool,
     /// What the filters were told during a what-if, to take it back afterwards.
-    journal: Option<Vec<Told>>,
+    journal: Option<Vec<Entry>>,
 }
 
-struct Told {
+struct Entry {
     /// How many filters there were.
     filters: usize,
     group: Option<Name>,
@@ -66,7 +66,7 @@ pub(crate) struct Loan {
     filters: usize,
     preferences: usize,
     revisions: Vec<u64>,
-    outer_journal: Option<Vec<Told>>,
+    outer_journal: Option<Vec<Entry>>,
 }
 
 impl Hooks {
@@ -87,10 +87,10 @@ impl Hooks {
         store: &Store,
         cohort: CohortId,
         node: NodeId,
-        lane: Lane,
+        hold: Hold,
         pods: i32,
     ) {
-        if !(self.filters.is_empty() || (lane == Lane::Leaving && self.leaving_are_hidden)) {
+        if !(self.filters.is_empty() || (hold == Hold::Leaving && self.leaving_are_hidden)) {
             self.tell_and_record(store, cohort, node, pods);
         }
     }
@@ -101,17 +101,22 @@ impl Hooks {
         let Member { group, task, .. } = store.member(cohort);
         let (spec, node) = (store.cohorts[cohort].spec.clone(), store.nodes[node].name.clone());
         let (filters, group, task) = (self.filters.len(), group.cloned(), task.clone());
-        journal.push(Told { filters, group, task, spec, node, pods });
+        journal.push(Entry { filters, group, task, spec, node, pods });
+    }
+
+    #[inline]
+    pub(crate) fn revisions(&self) -> impl Iterator<Item = u64> + Clone {
+        self.filters.iter().map(|filter| filter.revision())
     }
 
     /// Whether any filter's answers have changed since [`Self::note_revisions`].
     #[inline]
     pub(crate) fn are_revised(&self) -> bool {
-        !self.filters.iter().map(|filter| filter.revision()).eq(self.revisions.iter().copied())
+        !self.revisions().eq(self.revisions.iter().copied())
     }
 
     pub(crate) fn note_revisions(&mut self) {
-        self.revisions = self.filters.iter().map(|filter| filter.revision()).collect();
+        self.revisions = self.revisions().collect();
     }
 
     pub(crate) fn lend(&mut self) -> (Self, Loan) {

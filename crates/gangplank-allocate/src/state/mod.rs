@@ -10,13 +10,16 @@ mod hooks;
 mod nodes;
 mod outbox;
 mod pods;
+mod queues;
 mod reserved;
+mod standing;
 mod timers;
 mod unposted;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gangplank_model::Time;
+pub(crate) use budgets::Charges;
+use gangplank_model::{Name, Time};
 pub(crate) use hooks::{Hooks, Loan};
 pub(crate) use pods::NewPod;
 pub(crate) use reserved::{Bearer, Claim, Reserved, Streak};
@@ -37,6 +40,8 @@ pub(crate) struct State {
     pub hooks: Hooks,
     pub reserved: Reserved,
     pub timers: Timers,
+    /// By the name of the disruption budget.
+    pub charges: BTreeMap<Name, Charges>,
     pub news: News,
     /// The time of the last cycle, which never goes back.
     pub now: Option<Time>,
@@ -98,6 +103,7 @@ impl State {
         if self.index.refresh(&mut self.store) {
             self.reserved.rank_nodes(&self.store, self.index.layout.nodes.len());
         }
+        self.index.note_revisions(self.hooks.revisions());
         self.quota.refresh(&self.store);
         self.quota.refresh_deserved(&self.store);
     }

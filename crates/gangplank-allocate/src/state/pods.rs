@@ -6,7 +6,7 @@ use gangplank_model::{DeviceSet, Incarnation, Name, PodSpec};
 
 use super::State;
 use crate::ids::{CohortId, GroupId, NodeId, PodId};
-use crate::store::{Cohort, Lane, PodSlot, Status, pod_request};
+use crate::store::{Cohort, Hold, PodSlot, Status, pod_request};
 
 /// What a pod is, apart from its name and how far it has come.
 #[derive(Clone, Copy, Debug)]
@@ -100,7 +100,6 @@ impl State {
             just_bound: false,
             is_owned: false,
             is_orphaned: false,
-            has_spent_budgets: false,
         });
         if is_new {
             self.join(id, pod);
@@ -176,8 +175,9 @@ impl State {
         }
         self.move_pods(&[pod], status, node);
         self.quota.demand_changed();
-        // Only an eviction that is still awaited can be taken back.
-        self.store.pods[pod].has_spent_budgets &= status == Status::Leaving;
+        if !status.is_bound() && (old_status.is_terminating() || self.timers.is_timed(pod)) {
+            self.close_charges(pod);
+        }
         if status == Status::Leaving || (old_status.is_bound() && !status.is_active()) {
             self.timers.restart(pod, status == Status::Leaving);
         } else if old_status.is_terminating() {
@@ -189,7 +189,7 @@ impl State {
     }
 
     /// Moves pods that have one cohort, status and node. A node is given exactly for a status with
-    /// a lane.
+    /// a hold.
     #[inline]
     pub(crate) fn move_pods(&mut self, pods: &[PodId], status: Status, node: Option<NodeId>) {
         let Some(&first) = pods.first() else { return };
@@ -210,7 +210,7 @@ impl State {
         }
         self.post(cohort, status, node, pods.len() as u32, true);
         let is_freed =
-            old_node != node || (status.lane() != old_status.lane() && !status.is_active());
+            old_node != node || (status.hold() != old_status.hold() && !status.is_active());
         if let Some(old_node) = old_node.filter(|_| is_freed) {
             self.news.node_freed(old_node);
             self.news.foreign_left |= self.store.cohorts[cohort].group.is_none();
@@ -252,29 +252,29 @@ impl State {
             self.post_to_queues(id, status, pods);
             self.touch(group);
         }
-        if let Some((lane, node)) = status.lane().zip(node) {
-            self.post_on_node(id, lane, node, pods);
+        if let Some((hold, node)) = status.hold().zip(node) {
+            self.post_on_node(id, hold, node, pods);
         }
     }
 
-    fn post_on_node(&mut self, id: CohortId, lane: Lane, node: NodeId, pods: i32) {
+    fn post_on_node(&mut self, id: CohortId, hold: Hold, node: NodeId, pods: i32) {
         let (cohort, slot) = (&self.store.cohorts[id], &mut self.store.nodes[node]);
         let foreign = cohort.group.is_none();
         if foreign {
             self.quota.total_mut().sub_rows(&slot.offered(), 1);
         }
-        slot.held.post(lane, foreign, &cohort.request, pods.unsigned_abs(), pods > 0);
+        slot.held.post(hold, foreign, &cohort.request, pods.unsigned_abs(), pods > 0);
         if foreign {
             self.quota.total_mut().add_rows(&slot.offered(), 1);
         }
-        if lane == Lane::Leaving {
+        if hold == Hold::Leaving {
             self.leaving_pods = self.leaving_pods.saturating_add_signed(pods as isize);
         }
         if let Some(rank) = slot.rank.filter(|_| self.index.layout.is_current) {
-            self.index.rules.post(id, rank, (lane, foreign), pods);
+            self.index.rules.post(id, rank, (hold, foreign), pods);
         }
         self.index.node_use_changed(&self.store, node, foreign);
-        self.hooks.pods_moved(&self.store, id, node, lane, pods);
+        self.hooks.pods_moved(&self.store, id, node, hold, pods);
     }
 
     /// The first `count` pending pods of a cohort.

@@ -76,6 +76,7 @@ impl State {
                 (_, Status::Leaving) => {
                     self.set_status(pod, Status::Stuck, self.store.pods[pod].node)
                 }
+                (_, status) if status.is_active() => self.forget_refusal(pod),
                 _ => self.timers.restart(pod, false),
             }
         }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use gangplank_model::DeviceSet;
 use smallvec::{SmallVec, smallvec};
 
-use super::{Lane, Store, View};
+use super::{Hold, Store, View};
 use crate::ids::{Column, NodeId, PodId};
 
 /// Thousandths of each device. It is empty for a node without devices.
@@ -107,7 +107,7 @@ impl Store {
             return known;
         }
         known.iter().for_each(|&(pod, devices)| room.post(devices, request(pod), true));
-        let is_nominated = |pod: PodId| self.pods[pod].status.lane() == Some(Lane::Nominated);
+        let is_nominated = |pod: PodId| self.pods[pod].status.hold() == Some(Hold::Nominated);
         unknown.sort_by_key(|&(pod, _)| {
             (is_nominated(pod), Reverse(request(pod)), &self.pods[pod].name)
         });
@@ -124,12 +124,12 @@ impl Store {
         // A nominated pod takes over from a leaving one, so the larger of the two is held.
         let mut with_leaving = room.clone();
         for (pod, devices) in self.devices_in_use(node) {
-            let (cohort, lane) = (self.cohort_of(pod), self.pods[pod].status.lane());
+            let (cohort, hold) = (self.cohort_of(pod), self.pods[pod].status.hold());
             let request = cohort.request.get(room.column);
-            if lane != Some(Lane::Leaving) && (view != View::Empty || cohort.group.is_none()) {
+            if hold != Some(Hold::Leaving) && (view != View::Empty || cohort.group.is_none()) {
                 room.post(devices, request, true);
             }
-            if lane != Some(Lane::Nominated) && view == View::Now {
+            if hold != Some(Hold::Nominated) && view == View::Now {
                 with_leaving.post(devices, request, true);
             }
         }

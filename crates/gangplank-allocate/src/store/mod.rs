@@ -17,11 +17,11 @@ use gangplank_resource::Resources;
 pub(crate) use devices::DeviceRoom;
 pub(crate) use group::{Details, Group, JobDetails, Kind, Presence, Standing};
 pub(crate) use node::{Held, NodeSlot, View};
-pub(crate) use pod::{Cohort, Counts, Lane, PodSlot, Status, pod_request};
+pub(crate) use pod::{Cohort, Counts, Hold, PodSlot, Status, pod_request};
 pub(crate) use roster::{Owed, Roster, Seat};
 
-use crate::Binding;
 use crate::ids::{CohortId, Columns, GroupId, HasName, Named, NodeId, PodId, QueueId, Slots, Sum};
+use crate::{Binding, Capacity};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Store {
@@ -67,7 +67,7 @@ impl Default for Store {
 }
 
 impl Store {
-    pub(crate) fn make_room(&mut self, nodes: usize, groups: usize, pods: usize) {
+    pub(crate) fn make_room(&mut self, Capacity { nodes, groups, pods }: Capacity) {
         /// Above any real cluster. A wrong guess must not take all memory.
         const MOST: usize = 1 << 22;
         self.nodes.make_room(nodes.min(MOST));
@@ -152,13 +152,11 @@ impl Store {
 
     /// The disruption budgets that evicting a pod would spend.
     pub(crate) fn budgets_over(&self, pod: PodId) -> impl Iterator<Item = &DisruptionBudget> {
+        let (name, spec) = (&self.pods[pod].name, &self.cohort_of(pod).spec);
         self.budgets.values().filter(move |budget| {
-            self.covers(budget, pod) && !budget.disrupted.contains(&self.pods[pod].name)
+            budget.namespace == spec.namespace
+                && budget.selector.matches(&spec.labels)
+                && !budget.disrupted.contains(name)
         })
-    }
-
-    pub(crate) fn covers(&self, budget: &DisruptionBudget, pod: PodId) -> bool {
-        let spec = &self.cohort_of(pod).spec;
-        budget.namespace == spec.namespace && budget.selector.matches(&spec.labels)
     }
 }

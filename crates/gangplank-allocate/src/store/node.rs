@@ -4,7 +4,7 @@ use gangplank_model::{Name, Node};
 use gangplank_resource::ResourceName;
 use smallvec::SmallVec;
 
-use super::Lane;
+use super::Hold;
 use crate::ids::{Column, Columns, HasName, PodId, Rank, Row, Sum};
 
 /// Which pods are taken to hold their room.
@@ -29,7 +29,7 @@ pub(crate) struct NodeSlot {
     pub node: Option<Node>,
     pub allocatable: Row,
     pub rank: Option<Rank>,
-    /// Every pod with a lane here.
+    /// Every pod with a hold here.
     pub pods: SmallVec<[PodId; 10]>,
     pub held: Held,
 }
@@ -51,16 +51,16 @@ struct RarelyHeld {
 
 impl Held {
     #[inline]
-    pub(crate) fn post(&mut self, lane: Lane, foreign: bool, each: &Row, count: u32, enters: bool) {
-        match lane {
-            Lane::Staying => &mut self.staying,
-            Lane::Leaving => &mut self.rare.get_or_insert_default().leaving,
-            Lane::Nominated => &mut self.rare.get_or_insert_default().nominated,
+    pub(crate) fn post(&mut self, hold: Hold, foreign: bool, each: &Row, count: u32, enters: bool) {
+        match hold {
+            Hold::Staying => &mut self.staying,
+            Hold::Leaving => &mut self.rare.get_or_insert_default().leaving,
+            Hold::Nominated => &mut self.rare.get_or_insert_default().nominated,
         }
         .post(each, count, enters);
         if foreign {
             let foreign = &mut self.rare.get_or_insert_default().foreign;
-            foreign[usize::from(lane == Lane::Leaving)].post(each, count, enters);
+            foreign[usize::from(hold == Hold::Leaving)].post(each, count, enters);
         }
     }
 }

@@ -25,7 +25,7 @@ pub(crate) enum Status {
 
 /// How a pod weighs on its node and its queue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Lane {
+pub(crate) enum Hold {
     Staying,
     Leaving,
     Nominated,
@@ -39,11 +39,11 @@ impl Status {
 
     /// `None` if it has no node.
     #[inline]
-    pub(crate) fn lane(self) -> Option<Lane> {
+    pub(crate) fn hold(self) -> Option<Hold> {
         match self {
-            Self::Bound | Self::Running | Self::Stuck => Some(Lane::Staying),
-            Self::Leaving => Some(Lane::Leaving),
-            Self::Nominated => Some(Lane::Nominated),
+            Self::Bound | Self::Running | Self::Stuck => Some(Hold::Staying),
+            Self::Leaving => Some(Hold::Leaving),
+            Self::Nominated => Some(Hold::Nominated),
             Self::Gated | Self::Pending | Self::Succeeded | Self::Failed => None,
         }
     }
@@ -84,7 +84,7 @@ pub(crate) struct PodSlot {
     pub devices: DeviceSet,
     pub cohort: CohortId,
     pub index: u32,
-    /// Set exactly when its status has a lane.
+    /// Set exactly when its status has a hold.
     pub node: Option<NodeId>,
     pub position_in_cohort: u32,
     pub position_on_node: u32,
@@ -97,8 +97,6 @@ pub(crate) struct PodSlot {
     pub is_owned: bool,
     /// Whether it failed only because its node was removed, which the host may yet take back.
     pub is_orphaned: bool,
-    /// Whether its eviction was taken off budgets that the host has not replaced since.
-    pub has_spent_budgets: bool,
 }
 
 impl PodSlot {

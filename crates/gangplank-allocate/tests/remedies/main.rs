@@ -6,7 +6,8 @@ mod world;
 
 use std::collections::BTreeSet;
 
-use gangplank_allocate::{Change, Scheduler};
+use gangplank_allocate::Scheduler;
+use gangplank_allocate::explain::Change;
 use gangplank_model::{Name, Time};
 use gangplank_resource::{Amount, ResourceName, Resources};
 use world::{SUBJECT, World};

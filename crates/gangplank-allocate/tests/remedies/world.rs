@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use fastrand::Rng;
-use gangplank_allocate::{Change, Config, PodEvent, Scheduler};
+use gangplank_allocate::explain::Change;
+use gangplank_allocate::{Config, PodEvent, Scheduler};
 use gangplank_model::*;
 use gangplank_resource::Resources;
 

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
-use gangplank::{Binding, Explanation, Name};
+use gangplank::explain::Explanation;
+use gangplank::{Binding, Name};
 use gangplank_kube::{Cluster, Diagnostic};
 
 use super::{Manifests, cycle};

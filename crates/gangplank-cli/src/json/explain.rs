@@ -1,6 +1,7 @@
 //! `explain -o json`.
 
-use gangplank::{Change, FullQueue, Funnel, Holder, Name, Remedy};
+use gangplank::Name;
+use gangplank::explain::{Change, FullQueue, Funnel, Holder, Remedy};
 use gangplank_kube::Diagnostic;
 use serde::Serialize;
 

@@ -2,7 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use gangplank::{Explanation, FullQueue, Funnel, GroupStatus, Remedy, Resources};
+use gangplank::explain::{Explanation, FullQueue, Funnel, Remedy};
+use gangplank::{GroupStatus, Resources};
 
 use super::table::Table;
 use super::{

@@ -19,7 +19,7 @@ pub(crate) use watch::{Side, Watch};
 use super::layout::Layout;
 use super::partition::{Partition, Split};
 use crate::ids::{CohortId, Id, Rank, Slots, WatchId};
-use crate::store::{Lane, Store, View};
+use crate::store::{Hold, Store, View};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Test {
@@ -217,7 +217,7 @@ impl Rules {
 
     /// Counts pods that enter or leave a node.
     #[inline]
-    pub(crate) fn post(&mut self, cohort: CohortId, rank: Rank, how: (Lane, bool), pods: i32) {
+    pub(crate) fn post(&mut self, cohort: CohortId, rank: Rank, how: (Hold, bool), pods: i32) {
         if self.links.is_empty() {
             return;
         }

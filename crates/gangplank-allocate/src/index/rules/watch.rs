@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::subject::{Question, Rule, Tag};
 use crate::ids::{CohortId, Rank};
 use crate::index::{Area, Partition};
-use crate::store::{Lane, Store, View};
+use crate::store::{Hold, Store, View};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Side {
@@ -78,17 +78,17 @@ impl Watch {
         &mut self,
         rank: Rank,
         side: Side,
-        (lane, foreign): (Lane, bool),
+        (hold, foreign): (Hold, bool),
         pods: i32,
     ) {
         self.change(rank, side, |counts| {
-            let count = match lane {
-                Lane::Staying => &mut counts.staying,
-                Lane::Leaving => &mut counts.leaving,
-                Lane::Nominated => &mut counts.nominated,
+            let count = match hold {
+                Hold::Staying => &mut counts.staying,
+                Hold::Leaving => &mut counts.leaving,
+                Hold::Nominated => &mut counts.nominated,
             };
             *count = count.saturating_add_signed(pods);
-            if foreign && lane == Lane::Staying {
+            if foreign && hold == Hold::Staying {
                 counts.foreign = counts.foreign.saturating_add_signed(pods);
             }
         });
@@ -101,13 +101,13 @@ impl Watch {
 
     pub(super) fn count_cohort(&mut self, store: &Store, cohort: CohortId, side: Side) {
         let cohort = &store.cohorts[cohort];
-        if cohort.count_if(|status| status.lane().is_some()) == 0 {
+        if cohort.count_if(|status| status.hold().is_some()) == 0 {
             return;
         }
         for pod in cohort.pods.iter().map(|&pod| &store.pods[pod]) {
             let rank = pod.node.and_then(|node| store.nodes[node].rank);
-            if let Some((rank, lane)) = rank.zip(pod.status.lane()) {
-                self.post(rank, side, (lane, cohort.group.is_none()), 1);
+            if let Some((rank, hold)) = rank.zip(pod.status.hold()) {
+                self.post(rank, side, (hold, cohort.group.is_none()), 1);
             }
         }
     }
