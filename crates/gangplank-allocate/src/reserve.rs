@@ -16,7 +16,7 @@ pub(crate) enum Outcome {
     Reserved(Time),
     /// It may try again at this time.
     Lapsed(Time),
-    /// Something other than room stops it for now.
+    /// Something other than room stops it for now, or the search ended at its limit.
     Blocked,
     /// It cannot fit until the nodes, or other schedulers' pods, change.
     Hopeless,
@@ -49,10 +49,9 @@ pub(crate) fn reserve(state: &mut State, request: &Request, now: Time) -> Outcom
     };
     let Verdict::Found(admitted) = request.admit(state, &outlook) else {
         let alone = Outlook { lenient: false, ..Outlook::alone() };
-        return if request.admit(state, &alone).is_found() {
-            Outcome::Blocked
-        } else {
-            Outcome::Hopeless
+        return match request.admit(state, &alone) {
+            Verdict::Impossible => Outcome::Hopeless,
+            _ => Outcome::Blocked,
         };
     };
     let mut kept = BTreeMap::<Rank, Row>::new();

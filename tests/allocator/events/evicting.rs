@@ -3,6 +3,8 @@
 use gangplank_allocate::{Config, PodEvent, Protection};
 use gangplank_model::{DisruptionBudget, Job, Node, Queue, Selector, Task, Time};
 
+use gangplank_resource::Resources;
+
 use super::{Scene, cpus, job};
 
 fn preempting(nodes: &[u32]) -> Scene {
@@ -181,6 +183,24 @@ fn a_refused_eviction_is_tried_again_under_the_same_budget() {
     let mut scene = charged();
     scene.report("low-w-0", PodEvent::EvictionFailed).plans("high-w-0~n1");
     scene.after(15).plans("high-w-0?n1 low-w-0!n1");
+}
+
+#[test]
+fn no_order_of_victims_takes_a_queue_below_its_guarantee() {
+    let asking =
+        |name, request: &str| Job::new(name).task(Task::new("w", 1, request.parse().unwrap()));
+    let amounts = |text: &str| text.parse::<Resources>().unwrap();
+    let mut scene = Scene::with(Config::default().reclaim(true), &[]);
+    scene.scheduler.upsert_node(&Node::new("n1", amounts("cpu=4,memory=4"))).unwrap();
+    let owed = Queue::new("owed").guarantee(cpus(1)).deserved(amounts("cpu=1,memory=0"));
+    for queue in [owed, Queue::new("q").deserved(amounts("memory=4"))] {
+        scene.scheduler.upsert_queue(&queue).unwrap();
+    }
+    // Once `a` is gone, the queue borrows only memory, and `b` holds its last cpu.
+    scene.submit(asking("a", "cpu=1,memory=1").queue("owed"));
+    scene.submit(asking("b", "cpu=1,memory=3").queue("owed")).plans("a-w-0>n1 b-w-0>n1");
+    scene.submit(asking("c", "memory=4").queue("q")).plans("");
+    scene.submit(asking("c", "memory=3").queue("q")).plans("c-w-0?n1 b-w-0!n1");
 }
 
 #[test]

@@ -139,6 +139,18 @@ fn a_guarantee_that_is_used_on_a_cordoned_node_frees_the_others() {
 }
 
 #[test]
+fn a_gang_that_tolerates_cordons_starts_once_the_guarantee_is_used() {
+    let mut rules = NodeRules::default();
+    rules.enters_cordoned = true;
+    let mut scene = Scene::new(&[2]);
+    scene.scheduler.upsert_node(&Node::new("n2", cpus(2)).cordoned(true)).unwrap();
+    scene.scheduler.upsert_queue(&Queue::new("x").guarantee(cpus(1))).unwrap();
+    let task = Task::with_spec("w", 2, PodSpec::new(cpus(1)).node_rules(rules));
+    scene.submit(Job::new("a").task(task)).submit(job("b", 1, 1).queue("x"));
+    scene.plans("b-w-0>n1 a-w-0>n1 a-w-1>n2");
+}
+
+#[test]
 fn a_group_in_a_parent_queue_is_not_hopeless_for_a_childs_guarantee() {
     let mut scene = Scene::new(&[4]);
     for queue in [Queue::new("parent"), Queue::new("child").parent("parent").guarantee(cpus(2))] {

@@ -13,6 +13,7 @@ pub(crate) fn evictions(
     plan: &Plan,
     after: &World,
     deserved: &Deserved,
+    reserving: bool,
 ) -> Verdict {
     let (mut victims, mut claimants) = (Vec::new(), BTreeSet::new());
     for eviction in plan.evictions() {
@@ -54,7 +55,8 @@ pub(crate) fn evictions(
     }
     before.may_take_all(claimant, &victims, deserved)?;
     ensure!(before.starts_after(claimant, &victims, deserved), "evicted in vain: for {name}");
-    for unit in before.victim_units(&victims) {
+    // The reference knows no reservations, which can put free room out of reach.
+    for unit in before.victim_units(&victims).into_iter().filter(|_| !reserving) {
         let rest: Vec<&Pod> = victims.iter().copied().filter(|pod| !unit.contains(pod)).collect();
         let enough = before.may_take_all(claimant, &rest, deserved).is_ok()
             && before.starts_after(claimant, &rest, deserved);

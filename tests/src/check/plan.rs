@@ -28,7 +28,8 @@ pub(crate) fn plan(before: &World, plan: &Plan, after: &World) -> Verdict {
     ensure!(judge.accepts(&placement, Scope::RESOURCES), "bound to a node that cannot take it");
     ensure!(judge.accepts(&placement, Scope { ordered: settled, ..Scope::ALL }), "broke a rule");
     if settled && plan.starts().count() == 1 {
-        let need = request_of(placement.iter().map(|&(pod, _)| pod));
+        let on_open_nodes = placement.iter().filter(|(_, node)| !before.nodes[*node].cordoned);
+        let need = request_of(on_open_nodes.map(|&(pod, _)| pod));
         let gang = &before.gangs[&plan.bindings()[0].group];
         ensure_eq!(before.kept_by_guarantees(gang, need), Vector::ZERO, "took a guarantee");
     }

@@ -63,7 +63,9 @@ impl Host {
         check::plan(&before, &plan, after)?;
         check::accounts(after, &self.scheduler)?;
         check::shares(after, &self.scheduler)?;
-        check::evictions(&before, &plan, after, &deserved)?;
+        let reserving =
+            self.scheduler.waiting().iter().any(|waiting| waiting.reservation.is_some());
+        check::evictions(&before, &plan, after, &deserved, reserving)?;
         check::waits(after, &self.scheduler)?;
         Ok(plan)
     }

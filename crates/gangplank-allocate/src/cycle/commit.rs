@@ -57,13 +57,11 @@ impl Cycle<'_> {
     /// Notes whether the nodes of a start call for another pass, as a spoilt reservation does.
     #[inline]
     fn note_nodes(&mut self, admitted: &Admitted) {
-        let State { store, index, quota, reserved, .. } = &*self.state;
+        let State { index, quota, reserved, .. } = &*self.state;
         let is_reserved = |rank| reserved.claim_on(rank).is_some();
         self.may_have_opened |= !reserved.claims.is_empty() && admitted.nodes().any(is_reserved);
-        // A guarantee that is used on a cordoned node no longer holds room on the others.
-        let is_cordoned = |rank| index.layout.node(store, rank).cordoned;
-        self.may_have_opened |=
-            index.layout.has_cordons && quota.has_guarantees() && admitted.nodes().any(is_cordoned);
+        // With room outside the cluster total, using a guarantee can free what it held.
+        self.may_have_opened |= index.layout.has_cordons && quota.has_guarantees();
     }
 
     #[inline]

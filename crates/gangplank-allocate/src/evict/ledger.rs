@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::Rights;
 use super::units::{Member, Unit};
 use crate::EvictionCause;
-use crate::ids::{GroupId, PodId, QueueId, Sum};
+use crate::ids::{Column, GroupId, PodId, QueueId, Sum};
 use crate::state::State;
 
 /// What has been taken so far. It reads nothing that lifting a victim changes.
@@ -92,28 +92,31 @@ impl Ledger {
 
     fn keeps_queues(&self, state: &State, rights: &Rights, unit: &Unit, fresh: &[Member]) -> bool {
         let (quota, lost) = (&state.quota, request_of(state, unit, fresh));
-        let used = |queue: QueueId| {
+        let at_first = |queue: QueueId| {
             let at = rights.used.binary_search_by_key(&queue, |used| used.0).ok();
-            let before = at.map(|at| rights.used[at].1.clone()).unwrap_or_default();
-            self.of_queues.get(&queue).map_or_else(|| before.clone(), |taken| before.beyond(taken))
+            at.map(|at| rights.used[at].1.clone()).unwrap_or_default()
+        };
+        let left = |queue: QueueId| {
+            let taken = self.of_queues.get(&queue);
+            taken.map_or_else(|| at_first(queue), |taken| at_first(queue).beyond(taken))
         };
         let leaf = state.store.groups[unit.group].queue;
-        let at_leaf = used(leaf);
-        let borrowed = quota.branch(leaf).above_deserved(&at_leaf);
-        let mut unshared =
-            quota.path(leaf).take_while(|&queue| quota.path(rights.queue).all(|own| own != queue));
-        borrowed.clone().any(|column| lost.get(column) > 0)
-            && unshared.all(|queue| {
-                let (branch, used) = (quota.branch(queue), used(queue));
-                let mut guarded = borrowed
-                    .clone()
-                    .chain(branch.above_deserved(&used))
-                    .filter(|&c| lost.get(c) > 0);
-                guarded.all(|column| {
-                    used.get(column).saturating_sub(lost.get(column))
-                        >= branch.guarantee.get(column)
-                })
+        let is_lost = |column: &Column| lost.get(*column) > 0;
+        if !quota.branch(leaf).above_deserved(&left(leaf)).any(|column| is_lost(&column)) {
+            return false;
+        }
+        // What was borrowed at first stays guarded, or the order of victims could lift the guard.
+        let of_leaf = at_first(leaf);
+        let borrowed = quota.branch(leaf).above_deserved(&of_leaf);
+        let is_shared = |queue: &QueueId| quota.path(rights.queue).any(|own| own == *queue);
+        quota.path(leaf).take_while(|queue| !is_shared(queue)).all(|queue| {
+            let (branch, at_first, left) = (quota.branch(queue), at_first(queue), left(queue));
+            let mut guarded =
+                borrowed.clone().chain(branch.above_deserved(&at_first)).filter(is_lost);
+            guarded.all(|column| {
+                left.get(column).saturating_sub(lost.get(column)) >= branch.guarantee.get(column)
             })
+        })
     }
 
     /// Enters as many of the units as some order allows. Returns whether that is all of them.

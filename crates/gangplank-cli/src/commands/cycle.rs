@@ -4,7 +4,7 @@ use std::mem::{self, ManuallyDrop};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use gangplank::{Config, Placement, Plan, Scheduler, Time};
+use gangplank::{Capacity, Config, Placement, Plan, Scheduler, Time};
 use gangplank_kube::{Cluster, Diagnostic, Reader};
 
 use super::timed;
@@ -49,8 +49,13 @@ pub(super) struct Cycle {
 impl Flags {
     /// The result is never dropped: the process ends next, which frees it at no cost.
     pub(super) fn run(&self, mut cluster: Cluster) -> ManuallyDrop<Cycle> {
-        let mut scheduler = Scheduler::new(self.config());
-        let ((), building) = timed(|| cluster.load_into(&mut scheduler));
+        let groups = cluster.jobs.len().saturating_add(cluster.groups.len());
+        let capacity = Capacity { nodes: cluster.nodes.len(), groups, pods: cluster.pods.len() };
+        let (mut scheduler, building) = timed(|| {
+            let mut scheduler = Scheduler::with_capacity(self.config(), capacity);
+            cluster.load_into(&mut scheduler);
+            scheduler
+        });
         let now = self.now.unwrap_or(cluster.now);
         let diagnostics = mem::take(&mut cluster.diagnostics);
         // The scheduler has its own copy, so the cycle and the answers can reuse this memory.
