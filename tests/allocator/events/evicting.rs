@@ -1,7 +1,9 @@
 //! Whom evictions take, and what becomes of a nomination.
 
 use gangplank_allocate::{Config, PodEvent, Protection};
-use gangplank_model::{DisruptionBudget, Job, Node, Queue, Selector, Task, Time};
+use gangplank_model::{
+    DisruptionBudget, Job, Node, NodeRules, PodSpec, Queue, Selector, Task, Time,
+};
 
 use gangplank_resource::Resources;
 
@@ -220,4 +222,16 @@ fn a_pod_above_a_minimum_evicts_nothing() {
     let mut scene = preempting(&[4]);
     scene.submit(job("low", 1, 2)).plans("low-w-0>n1");
     scene.submit(job("high", 2, 2).min_available(1).priority(1)).plans("high-w-0>n1").plans("");
+}
+
+#[test]
+fn a_claim_is_judged_on_the_pods_that_stand_in() {
+    let nowhere = || PodSpec::default().node_rules(NodeRules::default().select("zone", "none"));
+    let mut scene = Scene::with(Config::default().reclaim(true), &[2]);
+    scene.scheduler.upsert_queue(&Queue::new("q")).unwrap();
+    scene.submit(job("a", 2, 1).min_available(1)).plans("a-w-0>n1 a-w-1>n1");
+    // The preferred pod asks for nothing that the queue is measured on, and has no node.
+    let job =
+        Job::new("b").queue("q").min_available(1).task(Task::with_spec("first", 1, nowhere()));
+    scene.submit(job.task(Task::new("w", 1, cpus(1)))).plans("b-w-0?n1 a-w-1!n1");
 }

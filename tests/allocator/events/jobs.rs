@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use gangplank_allocate::{Error, EvictionCause, PodEvent, StartKind};
-use gangplank_model::{Job, OnPodLoss, Task, Time};
+use gangplank_model::{Job, Node, OnPodLoss, Task, Time};
 
 use super::{Scene, cpus, job};
 
@@ -196,4 +196,14 @@ fn a_job_without_a_time_is_as_old_as_its_first_cycle() {
     scene.submit(job("x", 1, 2)).plans("x-w-0>n1").submit(job("b", 1, 2)).plans("");
     scene.after(1).submit(job("a", 1, 2)).submit(job("b", 1, 2)).plans("");
     scene.report("x-w-0", PodEvent::Succeeded).fail_over().plans("b-w-0>n1");
+}
+
+#[test]
+fn a_job_that_shrinks_and_grows_again_gets_every_pod() {
+    let elastic = |replicas| job("a", replicas, 1).min_available(1);
+    let mut scene = Scene::new(&[3]);
+    scene.submit(elastic(4)).plans("a-w-0>n1 a-w-1>n1 a-w-2>n1");
+    scene.scheduler.upsert_node(&Node::new("n2", cpus(1))).unwrap();
+    scene.plans("a-w-3>n2").submit(elastic(1)).plans("a-w-1!n1 a-w-2!n1 a-w-3!n2");
+    scene.report("a-w-3 a-w-2 a-w-1", PodEvent::Gone).submit(elastic(2)).plans("a-w-1>n2");
 }

@@ -179,7 +179,9 @@ impl Request {
     #[inline(never)]
     fn meets_limits(&self, state: &mut State, selection: &Selection, outlook: &Outlook) -> bool {
         let ask = self.ask(state, selection, outlook.neighbours);
-        let mut allowed = self.ceiling.iter().all(|&(column, most)| ask.amount.get(column) <= most);
+        let asked = self.ceiling.iter().map(|&(column, most)| (ask.amount.get(column), most));
+        let mut allowed = asked.clone().all(|(units, most)| units <= most)
+            && (self.ceiling.is_empty() || asked.clone().any(|(units, _)| units > 0));
         // What the cluster as a whole lacks is room too, so it is judged in the view of the room.
         let is_imagined = outlook.room != outlook.neighbours;
         let is_room = |objection: &Objection| matches!(objection, Objection::Cluster(_));

@@ -21,7 +21,7 @@ pub(crate) struct Request {
     pub offers: SmallVec<[Offer; 2]>,
     /// The minimum, if the order alone can make one.
     pub preferred: Option<Selection>,
-    /// The most that it may ask for of some resources.
+    /// While it reclaims, the most that it may ask for of some resources. It must ask for one.
     pub ceiling: Vec<(Column, u128)>,
     /// If it has a topology, nodes that lie in just the domains which hold all its running pods.
     pub(super) anchors: Vec<Rank>,

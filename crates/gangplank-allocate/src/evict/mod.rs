@@ -82,14 +82,16 @@ pub(crate) fn make_room(
     if !request.has_alternatives() || rights.donors.is_empty() {
         return attempt(request, &rights);
     }
-    // Stand-ins may ask for more than the preferred pods, and must keep within the claim as well.
+    // Only reclaim holds stand-ins to a ceiling. Were it tried first, its victims could be needless
+    // for those above the ceiling.
+    let preempting = attempt(request, &Rights { donors: Vec::new(), ..rights.clone() });
+    if preempting.is_found() {
+        return preempting;
+    }
     request.ceiling.clone_from(&rights.ceiling);
     let reclaiming = attempt(request, &rights);
     request.ceiling.clear();
-    match reclaiming {
-        Verdict::Impossible => attempt(request, &Rights { donors: Vec::new(), ..rights }),
-        verdict => verdict,
-    }
+    if matches!(reclaiming, Verdict::Impossible) { preempting } else { reclaiming }
 }
 
 /// Takes back the marks of [`make_room`].

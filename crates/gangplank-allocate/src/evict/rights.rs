@@ -55,17 +55,21 @@ impl Rights {
         if !state.config.reclaim {
             return rights;
         }
-        let (ask, own) = (request.ask(state, preferred, View::Later), quota.branch(group.queue));
+        let own = quota.branch(group.queue);
         let used = own.account.used(View::Later);
         let left = own
             .deserved
             .iter()
             .map(|&(column, due)| (column, due.floor().saturating_sub(used.get(column))));
         rights.ceiling = left.collect();
+        // Stand-ins may ask for other resources, and are held to the ceiling when they are tried.
+        let has_stand_ins = request.has_alternatives();
+        let everyone = || request.offers.iter().map(|offer| offer.available).collect();
+        let members = if has_stand_ins { &everyone() } else { preferred };
+        let ask = request.ask(state, members, View::Later);
         let mut asked = rights.ceiling.iter().filter(|(column, _)| ask.amount.get(*column) > 0);
         rights.has_claim = asked.clone().next().is_some()
-            && (request.has_alternatives()
-                || asked.all(|&(column, left)| ask.amount.get(column) <= left));
+            && (has_stand_ins || asked.all(|&(column, left)| ask.amount.get(column) <= left));
         if rights.has_claim {
             let leaves = quota
                 .leaves()

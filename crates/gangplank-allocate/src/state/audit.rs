@@ -31,6 +31,13 @@ impl State {
             let with = |status| {
                 cohort.pods.iter().filter(|&&pod| store.pods[pod].status == status).count()
             };
+            let passed = cohort.pods.get(..cohort.first_pending.unwrap_or(0) as usize);
+            if passed.is_none_or(|passed| {
+                passed.iter().any(|&pod| store.pods[pod].status == Status::Pending)
+            }) {
+                faults
+                    .push(format!("a pending pod of a task {} would be passed over", cohort.task));
+            }
             if cohort.pods.is_empty()
                 || Status::ALL.iter().any(|&s| with(s) != cohort.count(s) as usize)
             {

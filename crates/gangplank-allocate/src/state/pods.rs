@@ -134,6 +134,9 @@ impl State {
             self.store.pods[moved].position_in_cohort = position_in_cohort;
             cohort.first_pending = None;
         }
+        // The next pod to join takes the position at the end.
+        cohort.first_pending =
+            cohort.first_pending.map(|first| first.min(cohort.pods.len() as u32));
         if !cohort.pods.is_empty() {
             return;
         }
