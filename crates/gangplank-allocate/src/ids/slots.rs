@@ -30,7 +30,7 @@ impl<I: Id, T> Slots<I, T> {
         }
         if self.items.len() == self.items.capacity() {
             // Doubling would leave up to half of the largest tables unused.
-            self.items.reserve_exact(self.items.len() / 4 + self.items.len().clamp(4, 32));
+            self.items.reserve_exact(self.items.len() / 8 + self.items.len().clamp(4, 32));
         }
         self.items.push(Some(item));
         I::new(self.items.len() - 1)

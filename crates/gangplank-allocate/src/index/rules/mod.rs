@@ -84,7 +84,8 @@ impl Rules {
         let (&test, watch) = excluding
             .filter(|(test, watch)| !test.rule.can_open() && watch.partition.is_per_node)
             .max_by_key(|(test, watch)| watch.total(view, test.rule))?;
-        let is_worth_it = watch.total(view, test.rule) as usize >= 64.max(nodes / 16);
+        // By then, walking past those nodes for each next pod has cost about as much as a pool.
+        let is_worth_it = watch.total(view, test.rule) as usize >= 64.max(2 * nodes.isqrt());
         is_worth_it.then_some(Avoided { test, serial: watch.serial })
     }
 
