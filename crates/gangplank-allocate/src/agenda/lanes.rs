@@ -111,7 +111,8 @@ fn most_free(state: &mut State, filter: FilterId, nodes: &[Rank]) -> Option<Row>
 fn has_quota(state: &mut State, queue: QueueId, amount: &Row) -> bool {
     let (presence, beyond_pods) = (Presence::Absent, Sum::default());
     let ask = Ask { queue, amount: amount.wide(), beyond_pods, presence, enters_cordoned: false };
-    // What guarantees hold can fall during a pass on cordoned nodes, and be more once pods have left.
+    // With cordons, what guarantees hold can fall during a pass. With leaving pods, it can be less
+    // now than later.
     let is_steady = !state.index.layout.has_cordons && !state.has_leaving_pods();
     let mut allowed = true;
     object(state, &ask, state.roomiest_view(), |objection| {
@@ -239,8 +240,8 @@ impl Lanes {
         if !is_open {
             return false;
         }
-        // Room and quota only shrink in a pass, so those that lack them now can be passed over ahead of their
-        // turn.
+        // Room and quota only shrink in a pass, so those that lack them now can be passed over
+        // ahead of their turn.
         let may_start = |at: &usize| match lane.sleepers[*at] {
             Sleeper { group, lack: Lack::Room(cohort, count), .. } => {
                 self.has_room(state, &Gauge::new(state, cohort, count, state.bearer(group)))

@@ -18,7 +18,6 @@ use crate::admit::{Growth, Request};
 use crate::agenda::Agenda;
 use crate::evict::VictimCache;
 use crate::ids::{GroupId, PodId};
-
 use crate::reserve::{self, Outcome};
 use crate::state::State;
 use crate::store::{Kind, Status};

@@ -4,7 +4,6 @@ use super::Cycle;
 use crate::admit::Request;
 use crate::agenda::Lack;
 use crate::place::{Gauge, Outlook};
-
 use crate::store::Presence;
 
 impl Cycle<'_> {

@@ -2,7 +2,7 @@
 
 use smallvec::{Array, SmallVec};
 
-/// Appends to a list. For one or two items, this takes a third of the steps of `extend`.
+/// Appends to a list. For one or two items, this takes fewer steps than `extend`.
 #[inline(always)]
 pub(crate) fn append<A: Array>(list: &mut SmallVec<A>, items: impl IntoIterator<Item = A::Item>) {
     items.into_iter().for_each(|item| list.push(item));

@@ -53,8 +53,8 @@ ids! {
     /// The slot of some sleeping groups that lack much the same.
     LaneId;
     /// The slot of one class of pods that the host's filters judge alike.
-VetoId;
-/// A node's position by name, valid until the nodes change.
+    VetoId;
+    /// A node's position by name, valid until the nodes change.
     Rank;
 }
 
